@@ -1,0 +1,1 @@
+"""The references and the statistical models. None of them needs torch."""

@@ -1,0 +1,1 @@
+"""Hourly temperature forecasts for any place, with an honest record of their errors."""

@@ -1,0 +1,3 @@
+from tempcast.cli import main
+
+main()

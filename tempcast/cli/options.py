@@ -1,0 +1,53 @@
+"""Options that several commands take."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tempcast.core.errors import UsageError
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+def _complete_model(incomplete: str) -> list[str]:
+    from tempcast.plugin.registry import installed
+
+    return [name for name in installed().models if name.startswith(incomplete)]
+
+
+SiteOption = Annotated[str | None, typer.Option("--site", help="The site. Optional while the store holds one.")]
+AllSitesOption = Annotated[bool, typer.Option("--all-sites", help="Every site in the store.")]
+LatOption = Annotated[float | None, typer.Option("--lat", help="Degrees north.")]
+LonOption = Annotated[float | None, typer.Option("--lon", help="Degrees east.")]
+ModelOption = Annotated[str, typer.Option("--model", help="See `tempcast models`.", autocompletion=_complete_model)]
+ModelsOption = Annotated[
+    list[str] | None, typer.Option("--model", help="May be repeated.", autocompletion=_complete_model)
+]
+HoursOption = Annotated[int, typer.Option("--hours", min=1, max=168, help="How far ahead.")]
+FromOption = Annotated[str | None, typer.Option("--from", metavar="TIME", help="On the site's clock unless zoned.")]
+ToOption = Annotated[str | None, typer.Option("--to", metavar="TIME", help="On the site's clock unless zoned.")]
+SetOption = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A model option.")]
+BacktestOption = Annotated[bool, typer.Option("--backtest", help="Use the backtests instead of the live record.")]
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="CSV and JSON are UTC and °C.")]
+OutOption = Annotated[Path | None, typer.Option("--out", help="The file to write.")]
+JobsOption = Annotated[int, typer.Option("--jobs", min=1, help="Processes to spread the sites over.")]
+SchedulerOption = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to spread the sites over.")
+]
+
+
+def pairs(typed: list[str] | None, option: str) -> dict[str, str]:
+    """Read repeated KEY=VALUE options."""
+    chosen = {}
+    for pair in typed or []:
+        key, equals, value = pair.partition("=")
+        if not (equals and key.strip()):
+            raise UsageError(f"{option} takes KEY=VALUE, not {pair!r}.")
+        chosen[key.strip()] = value.strip()
+    return chosen

@@ -1,0 +1,1 @@
+"""The vocabulary and the arithmetic that everything else shares. No I/O."""

@@ -1,0 +1,38 @@
+"""Array types, and the few operations on series with gaps that many modules need."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+def known_mean(values: Floats, axis: int | None = None) -> Floats:
+    """The mean of the values that are not NaN, and NaN (without a warning) where there are none."""
+    known = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        mean: Floats = np.where(known, values, 0).sum(axis) / known.sum(axis, dtype=values.dtype)
+    return mean
+
+
+def carry_forward(values: Floats, axis: int = 0) -> tuple[Floats, Ints]:
+    """Fill each gap with the last value before it. Also return how many steps old each value is."""
+    shape = [1] * values.ndim
+    shape[axis] = -1
+    steps = np.arange(values.shape[axis], dtype=np.int32).reshape(shape)
+    last_known = np.maximum.accumulate(np.where(np.isnan(values), 0, steps), axis=axis)
+    return np.take_along_axis(values, last_known, axis), steps - last_known
+
+
+def spaced(count: int, most: int) -> Ints:
+    """At most `most` positions out of `count`, ending at the last.
+
+    The step shares no factor with 24, so that a selection from hourly cases holds every hour of the day.
+    """
+    step = max(1, -(-count // most))
+    while np.gcd(step, 24) != 1:
+        step += 1
+    return np.arange(count - 1, -1, -step)[::-1]

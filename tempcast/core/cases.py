@@ -1,0 +1,132 @@
+"""The cutter: all that a model may see for each issue time, and nothing later."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tempcast.core.arrays import Floats, Ints, Mask, carry_forward
+from tempcast.core.clock import EARLIEST, HOUR, Hour, Instant
+from tempcast.core.guidance import Guidance, Outlook
+from tempcast.core.history import VARIABLES
+from tempcast.core.prediction import Prediction
+from tempcast.core.record import Record
+
+LONGEST_FILL = 3  # hours that an input is carried over a gap
+LONGEST_HORIZON = 168
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """Series of (variables, hours), padded so that every window lies inside them."""
+
+    start: Hour
+    fresh: Floats  # each value as it was known at its own hour
+    settled: Floats  # each value as it was known an hour later, when a spike shows and a late reading is in
+
+    @cached_property
+    def running_sums(self) -> tuple[Floats, Ints]:
+        padded = np.pad(self.settled, ((0, 0), (1, 0)), constant_values=np.nan)
+        return np.nancumsum(padded, axis=1, dtype=np.float64), np.cumsum(~np.isnan(padded), axis=1)
+
+
+@dataclass(frozen=True)
+class Cases:
+    """A batch of issue times. Missing inputs are NaN, and a model must give a finite forecast regardless."""
+
+    issued: Ints  # (cases,) hours
+    horizon: int
+    window: int
+    latitude: float
+    longitude: float
+    _inputs: _Inputs
+    _guidance: Guidance
+    _cutoff: Ints  # (cases,) the last instant whose guidance may be used
+    _hidden: Ints  # (cases,) how many of the newest hours are withheld
+    members: Mapping[str, Prediction] = field(default_factory=dict)  # for a blend: its members' forecasts
+
+    def __len__(self) -> int:
+        return len(self.issued)
+
+    def __getitem__(self, rows: Ints | Mask | slice) -> Self:
+        members = {name: prediction[rows] for name, prediction in self.members.items()}
+        return replace(
+            self, issued=self.issued[rows], _cutoff=self._cutoff[rows], _hidden=self._hidden[rows], members=members
+        )
+
+    @property
+    def leads(self) -> Ints:
+        return np.arange(1, self.horizon + 1)
+
+    @property
+    def valid(self) -> Ints:
+        """The hours to forecast, (cases, horizon)."""
+        return self.issued[:, None] + self.leads
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The variables that at least half as many cases have as have a temperature."""
+        counts = {variable: (~np.isnan(self.past(variable, 1))).sum() for variable in VARIABLES}
+        return tuple(variable for variable, count in counts.items() if 2 * count >= max(1, counts["t2m"]))
+
+    def past_hours(self, hours: int) -> Ints:
+        """The times of `past`, (cases, hours)."""
+        return self.issued[:, None] + np.arange(1 - hours, 1)
+
+    def past(self, variable: str, hours: int) -> Floats:
+        """The last hours of a variable up to and including the issue hour, oldest first: (cases, hours)."""
+        self._check_reach(hours)
+        column, rows = VARIABLES.index(variable), self.issued - self._inputs.start
+        values: Floats = sliding_window_view(self._inputs.settled[column], hours)[rows - hours + 1]
+        values[:, -1] = self._inputs.fresh[column, rows]
+        if self._hidden.any():
+            values[np.arange(hours)[::-1] < self._hidden[:, None]] = np.nan
+        return values
+
+    def past_mean(self, variable: str, hours: int, before: int = 0) -> Floats:
+        """The mean over `hours` hours that end `before` + 1 hours before the issue hour: (cases,)."""
+        self._check_reach(hours + before + 1)
+        totals, counts = (sums[VARIABLES.index(variable)] for sums in self._inputs.running_sums)
+        rows = self.issued - self._inputs.start
+        first = rows - before - hours
+        last = np.maximum(first, np.minimum(rows - before, rows + 1 - self._hidden))
+        with np.errstate(invalid="ignore"):
+            mean: Floats = (totals[last] - totals[first]) / (counts[last] - counts[first])
+        return mean.astype(np.float32)
+
+    def guidance(self, leads: Ints | None = None) -> Outlook:
+        """The guidance known by each case's cut-off. Leads may be zero or negative, to compare with readings."""
+        return self._guidance.outlook(self.issued[:, None] + (self.leads if leads is None else leads), self._cutoff)
+
+    def without_readings(self, hours: Ints | int) -> Self:
+        """The same cases as if the newest hours had not arrived."""
+        return replace(self, _hidden=np.maximum(self._hidden, hours))
+
+    def without_guidance(self, rows: Mask | bool = True) -> Self:
+        return replace(self, _cutoff=np.where(rows, EARLIEST * HOUR, self._cutoff))
+
+    def with_members(self, members: Mapping[str, Prediction]) -> Self:
+        return replace(self, members=members)
+
+    def _check_reach(self, hours: int) -> None:
+        if hours > self.window:
+            raise ValueError(f"{hours} hours of history were read, but needs.window is {self.window}")
+
+
+def cut(record: Record, issued: Ints, horizon: int, window: int, made_at: Instant | None = None) -> Cases:
+    """Cut the cases for these issue hours. Guidance counts up to `made_at` if given, else up to the issue hour."""
+    first, last = int(issued.min()) - window - LONGEST_FILL, int(issued.max())
+    at_once, an_hour_on = (record.inputs(foresight).between(first, last) for foresight in (0, 1))
+    carried, age = carry_forward(an_hour_on.values)
+    fresh = np.where(at_once.late[:, None], np.nan, at_once.values)
+    fresh[1:] = np.where(np.isnan(fresh[1:]) & (age[:-1] < LONGEST_FILL), carried[:-1], fresh[1:])
+    settled = np.where(age <= LONGEST_FILL, carried, np.nan)
+    inputs = _Inputs(first, *(np.ascontiguousarray(series.T, np.float32) for series in (fresh, settled)))
+    cutoff = issued * HOUR if made_at is None else np.full(len(issued), made_at)
+    site = record.site
+    return Cases(
+        issued, horizon, window, site.latitude, site.longitude, inputs, record.guidance, cutoff, np.zeros_like(issued)
+    )

@@ -1,0 +1,85 @@
+"""The output of numerical weather models, each value with the instant it became known."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from tempcast.core.arrays import Floats, Ints, Mask, known_mean
+from tempcast.core.clock import EARLIEST, HOUR, Instant
+
+FIELDS = ("t2m", "d2m", "wind", "cloud")  # °C, °C, m/s, %
+
+_INSTANTS = 2**34  # more than the seconds from 1900 to 2200, so that (valid, known_at) packs into one sortable integer
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """The newest guidance that each case may use. Arrays are (cases, leads, models), NaN where there is none."""
+
+    models: tuple[str, ...]
+    t2m: Floats
+    d2m: Floats
+    wind: Floats
+    cloud: Floats
+    age: Floats  # hours from when the value became known to the hour it is valid for
+
+    @property
+    def mean(self) -> Floats:
+        """The plain mean temperature over the models, (cases, leads)."""
+        return known_mean(self.t2m, axis=2)
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """Rows in any order. Each has a temperature; its other fields may be NaN."""
+
+    models: tuple[str, ...]
+    model: Ints  # (rows,) positions in `models`
+    known_at: Ints  # (rows,) instants
+    valid: Ints  # (rows,) hours
+    values: Floats  # (rows, fields)
+
+    @classmethod
+    def none(cls) -> Self:
+        nothing = np.empty(0, np.int64)
+        return cls((), nothing, nothing, nothing, np.empty((0, len(FIELDS))))
+
+    def __len__(self) -> int:
+        return len(self.valid)
+
+    def where(self, keep: Mask) -> Self:
+        used, model = np.unique(self.model[keep], return_inverse=True)
+        models = tuple(self.models[position] for position in used)
+        return type(self)(models, model, self.known_at[keep], self.valid[keep], self.values[keep])
+
+    def known_by(self, cutoff: Instant) -> Self:
+        return self.where(self.known_at <= cutoff)
+
+    def outlook(self, valid: Ints, cutoff: Ints) -> Outlook:
+        """For hours (cases, leads), each model's newest value known by that case's cut-off."""
+        wanted = _key(valid, cutoff[:, None])
+        found = np.empty((len(FIELDS) + 1, len(self.models), *valid.shape), np.float32)
+        for position, (keys, table) in enumerate(self._tables):
+            rows = np.searchsorted(keys, wanted, side="right") - 1
+            rows[keys[rows] // _INSTANTS != valid] = 0
+            found[:, position] = table.take(rows, axis=1)
+        return Outlook(self.models, *np.moveaxis(found, 1, -1))
+
+    @cached_property
+    def _tables(self) -> list[tuple[Ints, Floats]]:
+        """For each model, its sorted keys and their (fields and age, rows), led by a row that stands for "none"."""
+        keys = _key(self.valid, self.known_at)
+        table = np.column_stack([self.values, self.valid - self.known_at / HOUR]).astype(np.float32)
+        tables = []
+        for position in range(len(self.models)):
+            rows = np.flatnonzero(self.model == position)
+            rows = rows[np.argsort(keys[rows], kind="stable")]
+            lead_in = np.full((1, table.shape[1]), np.nan, np.float32)
+            tables.append((np.append(np.iinfo(np.int64).min, keys[rows]), np.vstack([lead_in, table[rows]]).T.copy()))
+        return tables
+
+
+def _key(valid: Ints, known_at: Ints) -> Ints:
+    return valid.astype(np.int64) * _INSTANTS + (known_at - EARLIEST * HOUR)

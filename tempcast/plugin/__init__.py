@@ -1,0 +1,26 @@
+"""Everything that a plugin needs to add a model or a source."""
+
+from tempcast.core.cases import Cases
+from tempcast.core.prediction import Prediction
+from tempcast.core.splits import Examples, Split
+from tempcast.core.version import State
+from tempcast.plugin.hookspecs import hookimpl
+from tempcast.plugin.model import Model, ModelSpec, Needs, Options
+from tempcast.plugin.source import Chunk, Request, Source, SourceSpec
+
+__all__ = [
+    "Cases",
+    "Chunk",
+    "Examples",
+    "Model",
+    "ModelSpec",
+    "Needs",
+    "Options",
+    "Prediction",
+    "Request",
+    "Source",
+    "SourceSpec",
+    "Split",
+    "State",
+    "hookimpl",
+]

@@ -1,0 +1,48 @@
+"""The model interface."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from pydantic import BaseModel, ConfigDict
+
+from tempcast.core.cases import Cases
+from tempcast.core.prediction import Prediction
+from tempcast.core.splits import Split
+from tempcast.core.version import State
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    name: str
+    summary: str
+    target: str  # "module:Class", imported on first use
+
+
+class Options(BaseModel):
+    """The base of a model's typed options, which `--set KEY=VALUE` fills."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+@dataclass(frozen=True)
+class Needs:
+    window: int = 24  # hours of history that each case holds
+    days: int = 10  # the least history to train on
+    guidance: bool = False  # whether it reads guidance
+    members: tuple[str, ...] = ()  # models whose forecasts arrive in `cases.members`, held out during training
+    # 0: fit once, with validation blocks, and never on the calibration blocks. A model that is cheap to fit may ask
+    # for 2 or more: it is fitted once for each fold to collect its errors, and then on everything.
+    folds: int = 0
+
+
+class Model(Protocol):
+    """Built as `Class(options)`, where `Class.Options` is a subclass of Options; without one, as `Class()`."""
+
+    @property
+    def needs(self) -> Needs: ...
+
+    def fit(self, data: Split, start: State | None) -> State:
+        """Learn from the examples. `start` is the stored state when updating. Raise NotEnoughData to decline."""
+
+    def predict(self, state: State, cases: Cases) -> Prediction:
+        """Forecast every lead of every case, each from its own inputs alone."""

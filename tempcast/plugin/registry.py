@@ -1,0 +1,120 @@
+"""Finds the installed plugins and builds their models and sources."""
+
+import hashlib
+import logging
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module, metadata
+from pathlib import Path
+from typing import Any
+
+import pluggy
+from pydantic import ValidationError
+
+from tempcast.core.errors import TempcastError, UsageError
+from tempcast.core.site import check_name
+from tempcast.plugin import hookspecs
+from tempcast.plugin.model import Model, ModelSpec, Options
+from tempcast.plugin.source import Source, SourceSpec
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Registry:
+    models: dict[str, ModelSpec] = field(default_factory=dict)
+    sources: dict[str, SourceSpec] = field(default_factory=dict)
+    providers: dict[str, str] = field(default_factory=dict)  # for each model, its package and version
+
+
+@cache
+def installed() -> Registry:
+    """Load every plugin. One that breaks is reported and left out."""
+    registry = Registry()
+    # The bundled ones go first, so that they keep their names.
+    for entry in sorted(metadata.entry_points(group="tempcast"), key=lambda entry: not _is_bundled(entry)):
+        try:
+            _register(entry, registry)
+        except Exception as error:
+            log.warning("The plugin %s (%s) is broken and was left out: %s", entry.name, entry.value, error)
+    return registry
+
+
+def model_name(typed: str) -> str:
+    """The registered spelling of a model's name."""
+    return _known(typed, installed().models, "model")
+
+
+def build_model(name: str, options: Mapping[str, Any] | None = None) -> Model:
+    cls = _load(installed().models[model_name(name)])
+    schema = getattr(cls, "Options", Options)
+    try:
+        chosen = schema(**options or {})
+    except ValidationError as error:
+        problems = "; ".join(f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
+        known = ", ".join(schema.model_fields) or "none"
+        raise UsageError(f"Bad option for {name}. {problems}. Its options are: {known}.") from None
+    model: Model = cls() if schema is Options else cls(chosen)
+    return model
+
+
+def build_source(name: str) -> Source:
+    sources = installed().sources
+    source: Source = _load(sources[_known(name, sources, "source")])()
+    return source
+
+
+@cache
+def code_of(model: str) -> str:
+    """The plugin's version and a hash of its source, so that edited code never runs on old weights."""
+    package = import_module(installed().models[model].target.partition(":")[0].partition(".")[0])
+    folders = getattr(package, "__path__", [])
+    files = [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))] or [Path(str(package.__file__))]
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in files))
+    return f"{installed().providers[model]} {digest.hexdigest()[:12]}"
+
+
+def _is_bundled(entry: metadata.EntryPoint) -> bool:
+    return entry.value in ("tempcast.sources", "tempcast_neural", "tempcast_statistical")
+
+
+def _register(entry: metadata.EntryPoint, registry: Registry) -> None:
+    manager = pluggy.PluginManager("tempcast")
+    manager.add_hookspecs(hookspecs)
+    manager.register(entry.load())
+    models: list[ModelSpec] = []
+    sources: list[SourceSpec] = []
+    manager.hook.register_models(register=models.append)
+    manager.hook.register_sources(register=sources.append)
+    for specs, taken in ((models, registry.models), (sources, registry.sources)):
+        for spec in specs:
+            check_name(spec.name, "model or source name")
+            if spec.name in taken:
+                raise TempcastError(f"the name {spec.name} is taken")
+    provider = _provider(entry.dist)
+    registry.models.update({spec.name: spec for spec in models})
+    registry.sources.update({spec.name: spec for spec in sources})
+    registry.providers.update({spec.name: provider for spec in models})
+
+
+def _provider(distribution: metadata.Distribution | None) -> str:
+    about = distribution.metadata if distribution else None
+    return f"{about['Name']} {about['Version']}" if about else "unknown"
+
+
+def _known(typed: str, names: Mapping[str, object], what: str) -> str:
+    for name in names:
+        if name.lower() == typed.strip().lower():
+            return name
+    raise UsageError(f"There is no {what} {typed!r}. Choose from: {', '.join(sorted(names))}.")
+
+
+def _load(spec: ModelSpec | SourceSpec) -> Any:
+    try:
+        return pkgutil.resolve_name(spec.target)
+    except Exception as error:
+        raise TempcastError(
+            f"{spec.name} cannot be loaded from {spec.target}: {error}. Reinstall its plugin."
+        ) from error

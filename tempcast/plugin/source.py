@@ -1,0 +1,54 @@
+"""The source interface."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from tempcast.core.clock import Hour
+from tempcast.core.guidance import Guidance
+from tempcast.core.history import History
+from tempcast.core.site import Origin, Site
+from tempcast.settings import Settings
+
+
+@dataclass(frozen=True)
+class SourceSpec:
+    name: str
+    summary: str
+    target: str  # "module:Class", imported on first use
+
+
+@dataclass(frozen=True)
+class Request:
+    site: Site
+    settings: Settings
+    start: Hour | None = None  # None: the source's default the first time, and only what is new after that
+    end: Hour | None = None  # None: up to now
+    options: Mapping[str, str] = field(default_factory=dict)  # such as the station
+    memo: Mapping[str, Any] = field(default_factory=dict)  # as this source's last chunk for the site left it
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A finished piece of a download. The host stores each one whole before it asks for the next."""
+
+    history: History = field(default_factory=History.blank)
+    prompt: History = field(default_factory=History.blank)
+    guidance: Guidance = field(default_factory=Guidance.none)
+    origin: Origin | None = None
+    elevation: float | None = None  # of the site itself, where the service knows it
+    memo: Mapping[str, Any] = field(default_factory=dict)  # JSON, merged into what the next request carries
+
+
+class Source(Protocol):
+    """Built as `Class()`."""
+
+    @property
+    def terms(self) -> str:
+        """The data's licence and credit, shown the first time."""
+
+    @property
+    def delayed(self) -> bool:
+        """Whether this is a reanalysis that runs days behind, so that the host fetches a prompt series beside it."""
+
+    def fetch(self, request: Request) -> Iterator[Chunk]: ...

@@ -1,0 +1,1 @@
+"""Services and file families, each converted to core types at the edge."""

@@ -1,0 +1,77 @@
+"""Opening the store, and transactions."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from tempcast.core.errors import TempcastError
+from tempcast.store.migrations import APPLICATION_ID, FORMAT, migrations
+
+LONGEST_WAIT = 60  # seconds for another process's write
+
+_ADVICE = {
+    "SQLITE_BUSY": f"another process kept it locked for {LONGEST_WAIT} s. Try again when that has finished",
+    "SQLITE_FULL": "the disk is full. Free some space and run the command again; nothing stored was lost",
+    "SQLITE_IOERR": "reading or writing failed. Check the disk and its free space, and run the command again",
+    "SQLITE_CORRUPT": "it is corrupt. Restore a backup, or name a new store with --db",
+    "SQLITE_NOTADB": "it is corrupt or not a tempcast store. Restore a backup, or name another with --db",
+    "SQLITE_CANTOPEN": "it cannot be opened. Check the path and its permissions",
+    "SQLITE_READONLY": "it is read-only. Check the permissions of the file and its folder",
+}
+
+
+@contextmanager
+def open_store(path: Path) -> Iterator[Database]:
+    """Open the store, creating or migrating it as needed. Trouble with the file becomes a clear error."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=LONGEST_WAIT, isolation_level=None)) as connection:
+            db = Database(connection, execute_plugins=False)
+            if _format_of(db, path) < FORMAT:
+                _migrate(db)
+            db.execute("PRAGMA foreign_keys = ON")
+            yield db
+    except sqlite3.Error as error:
+        code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        if code not in _ADVICE:
+            raise
+        raise TempcastError(f"Cannot use the store {path}: {_ADVICE[code]}.") from error
+
+
+@contextmanager
+def transaction(db: Database) -> Iterator[None]:
+    """All or nothing. An inner transaction joins the outer one."""
+    if db.conn.in_transaction:
+        yield
+        return
+    # A transaction that reads first and asks for the write lock later fails at once instead of waiting.
+    db.conn.execute("BEGIN IMMEDIATE")
+    with db.conn:
+        yield
+
+
+def _format_of(db: Database, path: Path) -> int:
+    owner, version, tables = db.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if tables and owner != APPLICATION_ID:
+        raise TempcastError(f"{path} is another program's database. Name a tempcast store, or a new file, with --db.")
+    if version > FORMAT:
+        raise TempcastError(f"{path} has format {version}, and this tempcast knows up to {FORMAT}. Upgrade tempcast.")
+    return int(version)
+
+
+def _migrate(db: Database) -> None:
+    import stamina
+
+    # Changing the journal mode does not wait for a process that is creating the store at the same moment.
+    for attempt in stamina.retry_context(on=sqlite3.OperationalError, attempts=5):
+        with attempt:
+            db.enable_wal()
+    with transaction(db):
+        migrations.apply(db)
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {FORMAT}")

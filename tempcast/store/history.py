@@ -1,0 +1,68 @@
+"""A site's hourly history and its prompt series."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sqlite_utils import Database
+
+from tempcast.core import clock
+from tempcast.core.clock import EARLIEST, LATEST, Hour
+from tempcast.core.history import VARIABLES, History
+from tempcast.core.site import Site
+from tempcast.store.database import transaction
+
+_DECIMALS = 4
+_ROWS_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True)
+class Saved:
+    """Counts of hours."""
+
+    added: int = 0  # gained a value
+    replaced: int = 0  # had a different value, which is kept in the table `replaced`
+
+
+def load(db: Database, site: Site, start: Hour = EARLIEST, end: Hour = LATEST, *, prompt: bool = False) -> History:
+    cursor = db.execute(
+        f"SELECT hour, provisional, late, {', '.join(VARIABLES)} FROM history"
+        " WHERE site_id = ? AND prompt = ? AND hour BETWEEN ? AND ?",
+        [site.id, prompt, int(start), int(end)],
+    )
+    parts = [np.array(rows, float) for rows in iter(lambda: cursor.fetchmany(_ROWS_AT_ONCE), [])]
+    if not parts:
+        return History.blank()
+    hours, provisional, late, *columns = np.concatenate(parts).T
+    return History.of(hours.astype(np.int64), dict(zip(VARIABLES, columns, strict=True)), provisional > 0, late > 0)
+
+
+def span(db: Database, site: Site, *, prompt: bool = False) -> tuple[Hour, Hour] | None:
+    """The first and the last hour with a temperature."""
+    query = "SELECT hour FROM history WHERE site_id = ? AND prompt = ? AND t2m IS NOT NULL ORDER BY hour {} LIMIT 1"
+    first, last = (db.execute(query.format(order), [site.id, prompt]).fetchone() for order in ("ASC", "DESC"))
+    return (first[0], last[0]) if first else None
+
+
+def save(db: Database, site: Site, history: History, *, prompt: bool = False) -> Saved:
+    """Merge a series into the stored one. A new value wins, a gap erases nothing, and hours after now are ignored."""
+    new = history.until(clock.current_hour())
+    values = new.values.round(_DECIMALS)
+    with transaction(db):
+        old = load(db, site, new.start, new.end, prompt=prompt).between(new.start, new.end)
+        given, held = np.isfinite(values), ~np.isnan(old.values)
+        added, replaced = given & ~held, given & held & (values != old.values)
+        # The marks describe the temperature, so other variables that arrive later leave them alone.
+        marked = given[:, 0] | (given.any(axis=1) & ~held[:, 0])
+        provisional, late = np.where(marked, new.provisional, old.provisional), np.where(marked, new.late, old.late)
+        changed = (added | replaced).any(axis=1) | (provisional != old.provisional) | (late != old.late)
+        columns = (new.hours, *np.where(given, values, old.values).T, provisional, late)
+        db.conn.executemany(  # SQLite stores NaN as NULL
+            f"INSERT OR REPLACE INTO history VALUES ({site.id}, {int(prompt)}{', ?' * len(columns)})",
+            zip(*(column[changed].tolist() for column in columns), strict=True),
+        )
+        if not prompt:
+            db.conn.executemany(
+                f"INSERT INTO replaced VALUES ({site.id}, ?, ?, ?, {clock.now()})",
+                ((new.start + row, VARIABLES[at], old.values[row, at]) for row, at in np.argwhere(replaced).tolist()),
+            )
+    return Saved(int(added.any(axis=1).sum()), int(replaced.any(axis=1).sum()))

@@ -1,0 +1,90 @@
+"""Model versions. Their weights are safetensors and JSON, never pickles."""
+
+import json
+from dataclasses import asdict, replace
+from typing import Any, Literal
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from sqlite_utils import Database
+
+from tempcast.core.clock import Hour
+from tempcast.core.errors import TempcastError
+from tempcast.core.site import Site
+from tempcast.core.version import State, Trained, Version
+from tempcast.store.database import transaction
+
+Role = Literal["live", "hindcast", "rejected"]
+
+_ERRORS = ""  # the error paths are filed under a name that no model can have
+
+
+def save(db: Database, site: Site, trained: Trained, role: Role) -> Trained:
+    """Add a version. Every version stays on record, but only the newest of each role keeps its weights."""
+    row = asdict(trained.version) | {"id": None, "site_id": site.id, "role": role}
+    row["options"] = json.dumps(row["options"], sort_keys=True)
+    with transaction(db):
+        db.execute(
+            "DELETE FROM weights WHERE version_id IN"
+            " (SELECT id FROM versions WHERE site_id = :site_id AND model = :model AND role = :role)",
+            row,
+        )
+        version_id = db.table("versions").insert(row).last_rowid or 0
+        if role != "rejected":
+            packed = pack({**trained.states, _ERRORS: trained.errors})
+            db.execute("INSERT INTO weights VALUES (?, ?, ?)", [version_id, *packed])
+    return replace(trained, version=replace(trained.version, id=version_id))
+
+
+def newest(db: Database, site: Site, model: str, role: Role = "live") -> Version | None:
+    query = "SELECT * FROM versions WHERE site_id = ? AND model = ? AND role = ? ORDER BY id DESC LIMIT 1"
+    return next(map(_version, list(db.query(query, [site.id, model, role]))), None)
+
+
+def current(db: Database, site: Site) -> list[Version]:
+    """The live version of each model that was trained for the site."""
+    query = """SELECT * FROM versions WHERE id IN
+        (SELECT max(id) FROM versions WHERE site_id = ? AND role = 'live' GROUP BY model) ORDER BY model"""
+    return [_version(row) for row in db.query(query, [site.id])]
+
+
+def last_tried(db: Database, site: Site, model: str) -> Hour | None:
+    """The end of the newest data that the model was trained on, whether or not that version was accepted."""
+    query = "SELECT max(last) FROM versions WHERE site_id = ? AND model = ? AND role != 'hindcast'"
+    last: Hour | None = db.execute(query, [site.id, model]).fetchone()[0]
+    return last
+
+
+def load(db: Database, version: Version) -> Trained:
+    row = db.execute("SELECT facts, arrays FROM weights WHERE version_id = ?", [version.id]).fetchone()
+    try:
+        states = unpack(*row)
+    except (TypeError, ValueError, safetensors.SafetensorError) as error:
+        advice = f"Run `tempcast train --model {version.model}`."
+        raise TempcastError(f"The stored weights of {version.model} cannot be read. {advice}") from error
+    errors = states.pop(_ERRORS)
+    return Trained(version, states, errors)
+
+
+def pack(states: dict[str, State]) -> tuple[str, bytes]:
+    arrays = {
+        f"{owner}/{name}": np.asarray(array, order="C")
+        for owner, state in states.items()
+        for name, array in state.arrays.items()
+    }
+    return json.dumps({owner: dict(state.facts) for owner, state in states.items()}), safetensors.numpy.save(arrays)
+
+
+def unpack(facts: str, blob: bytes) -> dict[str, State]:
+    owners = json.loads(facts)
+    arrays: dict[str, dict[str, Any]] = {owner: {} for owner in owners}
+    for key, array in safetensors.numpy.load(blob).items():
+        owner, _, name = key.partition("/")
+        arrays[owner][name] = array
+    return {owner: State(arrays[owner], owners[owner]) for owner in owners}
+
+
+def _version(row: dict[str, Any]) -> Version:
+    del row["site_id"], row["role"]
+    return Version(**row | {"options": json.loads(row["options"]), "guided": bool(row["guided"])})

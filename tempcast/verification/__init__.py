@@ -1,0 +1,1 @@
+"""Pure functions from forecast-observation pairs to scores."""
