@@ -58,7 +58,7 @@ def load_settings(config: Path | str | None = None, **options: Any) -> Settings:
         if value := options.get(name) or os.environ.get(f"TEMPCAST_{name.upper()}"):
             values[name] = value
     try:
-        return Settings(**values)
+        return Settings.model_validate(values)
     except ValidationError as error:
         problems = "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
         raise TempcastError(f"Bad setting in {path} or the environment. {problems}.") from None

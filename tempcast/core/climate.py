@@ -3,7 +3,7 @@
 import numpy as np
 
 from tempcast.core.arrays import Floats, Ints
-from tempcast.core.clock import DAY, YEAR
+from tempcast.core.clock import DAY, EARLIEST, YEAR
 
 _ANNUAL, _DAILY = 2, 3
 _PARTS_OF_YEAR = 12
@@ -33,10 +33,11 @@ def fit_climate(hours: Ints, values: Floats) -> Floats:
     weights = np.ones(len(hours))
     if not covers_year(hours):
         basis[:, 1 + 2 * _DAILY :] = 0
-        weights = np.exp((hours - hours.max(initial=hours.min(initial=0))) / _RECENT)
+        weights = np.exp((hours - hours.max(initial=EARLIEST)) / _RECENT)
     weighted = basis.T * weights
     penalty = np.diag([1e-9] + [1.0] * (basis.shape[1] - 1))
-    return np.linalg.solve(weighted @ basis + penalty, weighted @ values)
+    climate: Floats = np.linalg.solve(weighted @ basis + penalty, weighted @ values)
+    return climate
 
 
 def normal_at(climate: Floats, hours: Ints) -> Floats:

@@ -87,4 +87,5 @@ def unpack(facts: str, blob: bytes) -> dict[str, State]:
 
 def _version(row: dict[str, Any]) -> Version:
     del row["site_id"], row["role"]
-    return Version(**row | {"options": json.loads(row["options"]), "guided": bool(row["guided"])})
+    row.update(options=json.loads(row["options"]), guided=bool(row["guided"]))
+    return Version(**row)
