@@ -46,7 +46,7 @@ def normal_at(climate: Floats, hours: Ints) -> Floats:
         return np.empty(hours.shape, np.float32)
     first = hours.min()
     normals: Floats = (_basis(np.arange(first, hours.max() + 1)) @ climate).astype(np.float32)
-    return normals[hours - first]
+    return normals.take(hours - first)
 
 
 def _basis(hours: Ints) -> Floats:

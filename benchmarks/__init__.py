@@ -1,0 +1,1 @@
+"""Accuracy, speed and memory, measured on the real data beside the checkout."""

@@ -1,0 +1,99 @@
+"""The sites, issue times and scores that every accuracy figure uses."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tempcast.core.arrays import Floats, Ints
+from tempcast.core.clock import HOUR, YEAR, Hour
+from tempcast.core.forecast import LEVELS, Forecasts
+from tempcast.core.guidance import FIELDS, Guidance
+from tempcast.core.history import VARIABLES, History
+from tempcast.core.record import Record
+from tempcast.core.site import Site
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@dataclass(frozen=True)
+class Task:
+    """Train on everything up to `test_from`, then issue at `issued` without retraining."""
+
+    record: Record
+    test_from: Hour
+    issued: Ints
+    every: int
+    hours: int
+
+    @property
+    def name(self) -> str:
+        return self.record.site.name
+
+
+def history_tasks(*, tuning: bool = False) -> list[Task]:
+    """The seven history sites. With `tuning`, the year before the test period stands in for it."""
+    tasks = []
+    for row in pd.read_csv(DATA / "sites.csv").to_dict("records"):
+        record = Record(Site(row["site"], row["lat"], row["lon"]), read_history(DATA / f"{row['site']}.csv"))
+        start = int(seconds([row["test_from"]])[0]) // HOUR - (YEAR if tuning else 0)
+        tasks.append(Task(record, start, start + 73 * np.arange(119), 73, 48))
+    return tasks
+
+
+def guided_tasks() -> list[Task]:
+    tasks = []
+    for row in pd.read_csv(DATA / "guided.csv").to_dict("records"):
+        history = read_history(DATA / f"{row['site']}.csv")
+        guidance = read_guidance(DATA / f"{row['site']}.guidance.csv.gz")
+        start = int(seconds([row["test_from"]])[0]) // HOUR
+        record = Record(Site(row["site"], row["lat"], row["lon"]), history, guidance=guidance)
+        tasks.append(Task(record, start, np.arange(start, history.end - row["hours"] + 1, 18), 18, row["hours"]))
+    return tasks
+
+
+def observed(task: Task, forecasts: Forecasts) -> Floats:
+    """Every hour in the file counts, whatever quality control makes of it."""
+    return task.record.history.t2m_at(forecasts.valid)
+
+
+def rmse(forecast: Floats, outcome: Floats) -> float:
+    return float(np.sqrt(np.nanmean((forecast - outcome) ** 2)))
+
+
+def crps(quantiles: Floats, outcome: Floats) -> float:
+    """Twice the mean pinball loss over the nine deciles, from quantiles at all of LEVELS."""
+    excess, shares = outcome[..., None] - quantiles[..., 1:-1], np.array(LEVELS[1:-1]) / 100
+    return float(2 * np.nanmean(np.maximum(shares * excess, (shares - 1) * excess)))
+
+
+def coverage(forecasts: Forecasts, outcome: Floats) -> float:
+    """The share of outcomes inside the 80% interval."""
+    inside = (forecasts.quantile(10) <= outcome) & (outcome <= forecasts.quantile(90))
+    return float(inside[~np.isnan(outcome)].mean())
+
+
+def markdown(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [headers, ["---"] * len(headers), *rows]
+    cells = ([f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells) + "\n"
+
+
+def seconds(times: Sequence[str] | pd.Series) -> Ints:
+    return np.asarray(pd.to_datetime(pd.Series(times), utc=True).dt.as_unit("s").astype("int64"))
+
+
+def read_history(path: Path) -> History:
+    table = pd.read_csv(path)
+    return History.of(
+        seconds(table.time) // HOUR, {name: table[name].to_numpy() for name in VARIABLES if name in table}
+    )
+
+
+def read_guidance(path: Path) -> Guidance:
+    table = pd.read_csv(path)
+    model, models = pd.factorize(table.model, sort=True)
+    values = table.reindex(columns=FIELDS).to_numpy(np.float64)
+    return Guidance(tuple(models), model, seconds(table.known_at), seconds(table.valid) // HOUR, values)

@@ -1,0 +1,79 @@
+"""What is read off an ensemble: quantiles, highs and lows, chances and degree days."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tempcast.core.arrays import Floats, Ints
+from tempcast.core.clock import DAY
+from tempcast.core.forecast import EXTREME, LEVELS, QUANTILE_NAMES
+from tempcast.core.periods import LOW, Period
+from tempcast.core.site import Thresholds
+
+_SHARES = np.array(LEVELS) / 100
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Cases issued at the same hour of day. A member is mean + scale × path."""
+
+    issued: Ints  # (cases,)
+    mean: Floats  # (cases, leads)
+    scale: Floats  # (cases, leads)
+    paths: Floats  # (members, leads)
+
+    def members(self, leads: slice) -> Floats:
+        """(cases, leads, members)"""
+        mean, scale = (part[:, leads, None].astype(np.float32) for part in (self.mean, self.scale))
+        return mean + scale * np.ascontiguousarray(self.paths[:, leads].T)
+
+    def quantiles(self) -> Floats:
+        """(cases, leads, levels)"""
+        return self.mean[:, :, None] + self.scale[:, :, None] * _quantiles(self.paths.T)
+
+    def extremes(self, period: Period, leads: slice, thresholds: Thresholds) -> NDArray[np.void]:
+        """EXTREME records over these leads (0 is the first).
+
+        The mean curve is smoother than the weather, so everything here comes from each member's own extreme.
+        """
+        threshold = thresholds.frost if period is LOW else thresholds.heat
+        members = self.members(leads)
+        extreme = period.extreme(members, axis=1)
+        beyond = members <= threshold if period is LOW else members >= threshold
+        passed = np.logical_or.accumulate(beyond, axis=1).sum(axis=2)  # members that have got there by each hour
+        start = self.issued + leads.start + 1
+        peak = (period.sign * self.mean[:, leads]).argmax(axis=1)
+        onset = (2 * passed >= passed[:, -1:]).argmax(axis=1)
+
+        records = np.empty(len(self.issued), EXTREME)
+        records["issued"], records["kind"], records["threshold"] = self.issued, period.kind, threshold
+        records["start"], records["end"] = start, start + members.shape[1] - 1
+        records["hour"], records["onset"] = start + peak, start + np.where(passed[:, -1], onset, peak)
+        # Half a member on each side: a finite ensemble never proves that something cannot happen.
+        records["chance"] = ((passed[:, -1] + 0.5) / (len(self.paths) + 1)).round(4)
+        records["hours_beyond"] = (np.count_nonzero(beyond, axis=(1, 2)) / len(self.paths)).round(2)
+        records["t2m"] = extreme.mean(axis=1, dtype=float).round(2)
+        for name, quantile in zip(QUANTILE_NAMES, _quantiles(extreme).T, strict=True):
+            records[name] = quantile.round(2)
+        return records
+
+    def degree_days(self, leads: slice, thresholds: Thresholds) -> tuple[Floats, Floats, Floats]:
+        """Expected heating, cooling and growing degree days, summed hour by hour."""
+        members = self.members(leads)
+        excesses = (
+            thresholds.heating_base - members,
+            members - thresholds.cooling_base,
+            members - thresholds.growing_base,
+        )
+        heating, cooling, growing = (np.maximum(excess, 0).mean(axis=2).sum(axis=1) / DAY for excess in excesses)
+        return heating, cooling, growing
+
+
+def _quantiles(values: Floats) -> Floats:
+    """Along the last axis, at the ranks that a new value falls below with the stated chance."""
+    count = values.shape[-1]
+    ranks = np.clip(_SHARES * (count + 1) - 1, 0, count - 1)
+    below, ordered = ranks.astype(int), np.sort(values)
+    quantiles: Floats = ordered[..., below] * (1 - ranks % 1) + ordered[..., np.ceil(ranks).astype(int)] * (ranks % 1)
+    return quantiles

@@ -1,0 +1,156 @@
+"""From a site's record to a trained version with its error paths. Nothing is stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tempcast.core import clock
+from tempcast.core.arrays import Floats, Ints, known_mean, spaced
+from tempcast.core.cases import cut
+from tempcast.core.clock import DAY, YEAR
+from tempcast.core.errors import NotEnoughData, TempcastError
+from tempcast.core.prediction import Prediction
+from tempcast.core.record import Record
+from tempcast.core.splits import Examples, Fold, Split, cross_folds, holdout, holdout_cycle
+from tempcast.core.uncertainty import fit_errors
+from tempcast.core.version import State, Trained, Version
+from tempcast.workflows.predicting import join, predict_one
+from tempcast.workflows.team import Team
+
+LONGEST_TRAINING = 20 * YEAR  # older weather adds little, and belongs to another climate
+_HORIZONS_NEEDED = 5  # of history, to leave anything to train on between the held-out blocks
+_MOST_TRIALS = {"folds": 4800, "holdout": 1500}
+_DEGRADED_TRIALS = 240
+_HOURS_WITHHELD = (9, 24, 72, 7 * DAY)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """Held-out cases. The first `ordinary` are as they came; the rest are copies that lack readings or guidance."""
+
+    examples: Examples
+    rows: Ints  # their positions among all examples
+    ordinary: int
+
+
+def fit_version(
+    record: Record, model: str, options: Mapping[str, Any], horizon: int, previous: Trained | None = None
+) -> Trained:
+    """Train on the whole record, continuing from `previous` if given, and collect the errors on held-out cases."""
+    team = Team.of(model, options)
+    examples = _examples(record, team, horizon)
+    issued = examples.cases.issued
+    members = [name for name in team.members if _days(record) >= team.models[name].needs.days]
+    counts = [team.models[name].needs.folds for name in (team.name, *members)]
+    folds = cross_folds(issued, horizon, max(2, *counts)) if all(counts) else [holdout(issued, horizon)]
+    if not all(fold.train.any() and fold.calibration.any() for fold in folds):
+        raise NotEnoughData(f"The history of {record.site.name} has too many gaps to train {team.name}. Add more.")
+    blocks = 0 if all(counts) else holdout_cycle(issued)
+    # Had the blocks moved, the old weights would have seen the new calibration cases.
+    starts = previous.states if previous and previous.errors.facts["blocks"] == blocks else {}
+    trial = _trial(examples, folds, blended=bool(members), guided=len(record.guidance) > 0 and team.guided)
+
+    states = {name: _fit(team, name, _all_of(examples), None) for name in team.references if name != team.name}
+    if members:
+        held_out = {}
+        for name in members:
+            states[name], held_out[name] = _rehearse(team, name, examples, folds, trial, starts.get(name))
+        # A blend may learn only from forecasts that its members made without having seen the outcome.
+        examples = replace(trial.examples, cases=trial.examples.cases.with_members(held_out))
+        folds = [_for_blend(fold, trial.rows, crossed=all(counts)) for fold in folds]
+        trial = replace(trial, examples=examples, rows=np.arange(len(examples)))
+    states[team.name], prediction = _rehearse(team, team.name, examples, folds, trial, starts.get(team.name))
+
+    calibration = np.flatnonzero(np.any([fold.calibration for fold in folds], axis=0)[trial.rows])
+    errors = fit_errors(trial.examples[calibration], prediction[calibration])
+    ordinary = calibration[calibration < trial.ordinary]
+    scored, observed = trial.examples[ordinary], record.truth.observed
+    version = Version(
+        team.name,
+        dict(options),
+        horizon,
+        first=int(observed[0]),
+        last=int(observed[-1]),
+        rmse=_rmse(prediction.mean[ordinary], scored),
+        persistence_rmse=_rmse(predict_one(team, "persistence", states["persistence"], scored.cases).mean, scored),
+        guided=team.guided and len(record.guidance) > 0,
+        code=team.code,
+        trained_at=clock.now(),
+    )
+    return Trained(version, states, replace(errors, facts={**errors.facts, "blocks": blocks}))
+
+
+def _examples(record: Record, team: Team, horizon: int) -> Examples:
+    name, needed = record.site.name, max(team.needs.days, -(-_HORIZONS_NEEDED * horizon // DAY))
+    if _days(record) < needed:
+        raise NotEnoughData(
+            f"{team.name} needs {needed} days of history to learn {horizon}-hour forecasts, and {name} has "
+            f"{int(_days(record))} in the training period. Fetch or import more."
+        )
+    if team.needs.guidance and not team.members and not len(record.guidance):
+        raise NotEnoughData(
+            f"{team.name} needs guidance, and {name} has none in the training period. "
+            "Get it with `tempcast fetch` or `tempcast import --guidance`."
+        )
+    observed = record.truth.observed
+    issued = np.arange(max(observed[0], observed[-1] - LONGEST_TRAINING), observed[-1])
+    cases = cut(record, issued, horizon, team.window)
+    cases = cases[~np.isnan(cases.past("t2m", 1)[:, 0])]
+    examples = Examples(cases, record.truth.t2m_at(cases.valid).astype(np.float32))
+    return examples[~np.isnan(examples.outcomes).all(axis=1)]
+
+
+def _days(record: Record) -> float:
+    """How many days the readings fill, counting gaps of up to three hours as filled."""
+    observed = record.truth.observed
+    return float(np.minimum(np.diff(observed), 3).sum() + 1) / DAY
+
+
+def _trial(examples: Examples, folds: list[Fold], *, blended: bool, guided: bool) -> _Trial:
+    held_out = np.flatnonzero(np.any([fold.calibration | (fold.validation & blended) for fold in folds], axis=0))
+    ordinary = held_out[spaced(len(held_out), _MOST_TRIALS["folds" if len(folds) > 1 else "holdout"])]
+    degraded = held_out[spaced(len(held_out), _DEGRADED_TRIALS)]
+    rows = np.concatenate([ordinary, degraded, degraded][: 3 if guided else 2])
+    copy = (np.arange(len(rows)) - len(ordinary)) // len(degraded)
+    withheld = np.where(copy == 0, np.resize(_HOURS_WITHHELD, len(rows)), 0)
+    chosen = examples[rows]
+    cases = chosen.cases.without_readings(withheld).without_guidance(copy == 1)
+    return _Trial(replace(chosen, cases=cases), rows, len(ordinary))
+
+
+def _for_blend(fold: Fold, rows: Ints, *, crossed: bool) -> Fold:
+    train = fold.train if crossed else fold.validation
+    return Fold(train[rows], np.zeros(len(rows), bool), fold.calibration[rows])
+
+
+def _rehearse(
+    team: Team, name: str, examples: Examples, folds: list[Fold], trial: _Trial, start: State | None
+) -> tuple[State, Prediction]:
+    """A model's final state, and its forecasts of the trial, each by a fit that had not seen that case."""
+    refitted = team.models[name].needs.folds > 0
+    parts, order = [], []
+    for fold in folds:
+        state = _fit(team, name, fold.split(examples), None if refitted else start)
+        rows = np.flatnonzero(fold.calibration[trial.rows]) if len(folds) > 1 else np.arange(len(trial.rows))
+        parts.append(predict_one(team, name, state, trial.examples.cases[rows]))
+        order.append(rows)
+    if refitted:
+        state = _fit(team, name, _all_of(examples), start)
+    return state, join(parts)[np.argsort(np.concatenate(order))]
+
+
+def _all_of(examples: Examples) -> Split:
+    return Split(examples, examples[:0])
+
+
+def _fit(team: Team, name: str, data: Split, start: State | None) -> State:
+    state = team.models[name].fit(data, start)
+    if not all(np.isfinite(array).all() for array in state.arrays.values()):
+        raise TempcastError(f"Training {name} diverged, so it was not saved. Try its default options.")
+    return state
+
+
+def _rmse(mean: Floats, examples: Examples) -> float:
+    return round(float(np.sqrt(known_mean((mean - examples.outcomes) ** 2))), 4)
