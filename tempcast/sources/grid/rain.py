@@ -1,0 +1,36 @@
+"""Rain per hour, from values that may be running totals."""
+
+import numpy as np
+
+from tempcast.core.arrays import Floats, Ints
+from tempcast.core.clock import DAY
+
+_WET = 0.1  # mm
+_PACKING_NOISE = 0.02  # mm by which a stored total can seem to fall
+_CONVINCING_HOURS = 12
+
+
+def is_cumulative(hours: Ints, mm: Floats, labelled: bool | None) -> bool | None:
+    """Whether these are totals since 00 UTC, or None if that cannot be told.
+
+    People regrid and de-accumulate files and the labels stay, so clear evidence in the values comes first:
+    a total falls at 01 UTC and at no other hour, while hourly rain falls about as often as it rises.
+    """
+    before = _an_hour_earlier(hours, mm)
+    after_rain, restarts = before > _WET, hours % DAY == 1
+    falls = after_rain & (mm < before - _PACKING_NOISE)
+    chances = (after_rain & ~restarts).sum()
+    if (falls & ~restarts).sum() > chances / 20:
+        return False
+    return True if chances >= _CONVINCING_HOURS and (falls & restarts).any() else labelled
+
+
+def hourly_amounts(hours: Ints, totals: Floats) -> Floats:
+    """The rain of each hour, and NaN where the total of the hour before is missing."""
+    # ERA5-Land accumulates from 00 UTC, and the 00 UTC value closes the previous day.
+    amounts = np.where(hours % DAY == 1, totals, totals - _an_hour_earlier(hours, totals))
+    return np.where(amounts < -_WET, np.nan, amounts)
+
+
+def _an_hour_earlier(hours: Ints, values: Floats) -> Floats:
+    return np.concatenate([[np.nan], np.where(np.diff(hours) == 1, values[:-1], np.nan)])
