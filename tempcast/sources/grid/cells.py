@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -10,9 +11,9 @@ from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.site import distance_km, wrap_longitude
 
 REACH_KM = 30
+REACH_DEGREES = REACH_KM / 111  # of latitude
 MOST_CELLS = 30_000_000  # global ERA5-Land has 6.5 million
 
-_REACH_DEGREES = REACH_KM / 111
 _MOST_CANDIDATES = 64
 
 
@@ -60,7 +61,7 @@ def find_nearby(name: str, latitudes: Floats, longitudes: Floats, site: Point | 
         )
     centre = site or point(0)
     band = np.flatnonzero(
-        (latitudes >= centre.latitude - _REACH_DEGREES) & (latitudes <= centre.latitude + _REACH_DEGREES)
+        (latitudes >= centre.latitude - REACH_DEGREES) & (latitudes <= centre.latitude + REACH_DEGREES)
     )
     east = (longitudes.flat[band] - centre.longitude + 180) % 360 - 180
     apart = np.hypot(latitudes.flat[band] - centre.latitude, east * math.cos(math.radians(centre.latitude)))
@@ -74,7 +75,7 @@ def find_nearby(name: str, latitudes: Floats, longitudes: Floats, site: Point | 
     return Nearby(np.array(positions), tuple(map(point, positions)))
 
 
-def _cell(latitude: float, longitude: float) -> Point:
+def _cell(latitude: SupportsFloat, longitude: SupportsFloat) -> Point:
     """Without the float noise that files carry, and without a negative zero."""
     return Point(round(float(latitude), 4) + 0.0, wrap_longitude(round(float(longitude), 4)) + 0.0)
 

@@ -5,11 +5,14 @@ and every field that a selection touches would be in memory at once.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 
 import cfgrib
 import eccodes
 import numpy as np
+from cfgrib.messages import MISSING_VAUE_INDICATOR
 
 from tempcast.core.arrays import Floats
 from tempcast.sources.grid.cells import Nearby, Point, check_grid_size, find_nearby
@@ -32,13 +35,13 @@ from tempcast.sources.grid.series import (
 _CLASSES = {"ea": ERA5, "l5": ERA5_LAND}
 _ENSEMBLE_TYPES = ("cf", "pf", "em", "es")
 _MEAN_STREAMS = ("moda", "mnth", "edmo", "edmm")
-_MISSING = 1e30  # in place of the default of 9999
+_PADDING = 120  # ECMWF pads each message to a multiple of this many bytes
 
 
 def read_grib(file: GridFile, site: Point | None) -> Contents:
     try:
         return _read(file, site)
-    except (eccodes.GribInternalError, EOFError, KeyError, ValueError) as error:
+    except (eccodes.GribInternalError, KeyError, ValueError) as error:
         raise damaged(file.name, error) from error
 
 
@@ -46,7 +49,7 @@ def _read(file: GridFile, site: Point | None) -> Contents:
     contents = Contents()
     grids: dict[str, Nearby] = {}
     fields: dict[tuple[str, str, Product, str], list[tuple[datetime, bool, Floats]]] = defaultdict(list)
-    for _, message in cfgrib.FileStream(str(file.path), errors="raise").items():
+    for message in _messages(file):
         if not (variable := variable_named(short_name := message["shortName"])):
             contents.others.add(short_name)
             continue
@@ -54,7 +57,6 @@ def _read(file: GridFile, site: Point | None) -> Contents:
         if (grid := message["md5GridSection"]) not in grids:
             check_grid_size(file.name, message["numberOfPoints"])
             grids[grid] = find_nearby(file.name, _array(message, "latitudes"), _array(message, "longitudes"), site)
-        message["missingValue"] = _MISSING
         valid = datetime.strptime(f"{message['validityDate']}{message['validityTime']:04d}", "%Y%m%d%H%M")
         provisional = message.get("expver") == f"{PROVISIONAL_EXPVER:04d}"
         rows = fields[variable, message["units"], product, grid]
@@ -62,10 +64,21 @@ def _read(file: GridFile, site: Point | None) -> Contents:
         check_length(file.name, len(rows))
     for (variable, unit, product, grid), rows in fields.items():
         times, marks, block = map(np.array, zip(*rows, strict=True))
-        cell, values = grids[grid].nearest_valid(np.where(block == _MISSING, np.nan, block))
+        cell, values = grids[grid].nearest_valid(np.where(block == MISSING_VAUE_INDICATOR, np.nan, block))
         hours, values = whole_hours(file.name, times), in_our_units(file.name, variable, values, unit)
         contents.series.append(Series(file.name, variable, product, cell, hours, values, marks))
     return contents
+
+
+def _messages(file: GridFile) -> Iterator[cfgrib.Message]:
+    """Every message. ecCodes passes over what it does not recognise, so this checks that nothing lies between them."""
+    end = 0
+    with file.path.open("rb") as stream, suppress(EOFError):
+        while (start := (message := cfgrib.Message.from_file(stream))["offset:int"]) < end + _PADDING:
+            end = start + message["totalLength"]
+            yield message
+    if file.path.stat().st_size >= end + _PADDING or not end:
+        raise damaged(file.name, f"no message at byte {end:,}")
 
 
 def _product(name: str, message: cfgrib.Message, variable: str) -> Product:

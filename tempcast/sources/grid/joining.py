@@ -35,9 +35,16 @@ class GridImport:
     longitude: float
     notes: tuple[str, ...]
     cell: Point  # where the temperature was read
+    last_total: rain.Total | None  # for the reading of the files that follow these
 
 
-def read_grids(paths: Sequence[Path], latitude: float | None = None, longitude: float | None = None) -> GridImport:
+def read_grids(
+    paths: Sequence[Path],
+    latitude: float | None = None,
+    longitude: float | None = None,
+    *,
+    earlier_total: rain.Total | None = None,
+) -> GridImport:
     """Read the cell nearest to a site from all these files. Where they overlap, final values win, then later files."""
     if (latitude is None) != (longitude is None):
         raise UsageError("Say where the site is with both --lat and --lon.")
@@ -47,7 +54,8 @@ def read_grids(paths: Sequence[Path], latitude: float | None = None, longitude: 
     lead = min(parts, key=lambda part: VARIABLES.index(part.variable))
     site = site or lead.cell
     _check_cells(parts, site)
-    hourly = [part for part in parts if part.variable != "tp"] + _hourly_rain(parts, notes)
+    amounts, last_total = _hourly_rain([part for part in parts if part.variable == "tp"], earlier_total, notes)
+    hourly = [part for part in parts if part.variable != "tp"] + amounts
     by_variable = ([part for part in hourly if part.variable == variable] for variable in VARIABLES)
     joined = [_join(same, notes) for same in by_variable if same]
     history = _history(joined)
@@ -56,7 +64,7 @@ def read_grids(paths: Sequence[Path], latitude: float | None = None, longitude: 
     notes += _remarks(joined, lead, history)
     credit = "" if lead.product is UNKNOWN else CREDIT
     origin = Origin("reanalysis", f"{lead.product.name} at {lead.cell}", credit, round(site.km_to(lead.cell), 1))
-    return GridImport(history, origin, site.latitude, site.longitude, tuple(notes), lead.cell)
+    return GridImport(history, origin, site.latitude, site.longitude, tuple(notes), lead.cell, last_total)
 
 
 def _read_all(paths: Sequence[Path], site: Point | None, notes: list[str]) -> list[Series]:
@@ -123,28 +131,31 @@ def _join(parts: Sequence[Series], notes: list[str]) -> Series:
     repeated = np.diff(hours) == 0
     if differing := (repeated & (np.abs(np.diff(values)) > 0.01)).sum():
         notes.append(
-            f"{differing:,} hours have two different {parts[0].variable} values; the final or later one is used."
+            f"Hours with two different {parts[0].variable} values: {differing:,}. Final, then later files win."
         )
     last = np.append(~repeated, True)[: len(hours)]
     return replace(parts[0], hours=hours[last], values=values[last], provisional=provisional[last])
 
 
-def _hourly_rain(parts: Sequence[Series], notes: list[str]) -> list[Series]:
+def _hourly_rain(
+    rains: Sequence[Series], earlier: rain.Total | None, notes: list[str]
+) -> tuple[list[Series], rain.Total | None]:
     """Each product's files are joined first, since a month's first hour needs the last total of the month before."""
-    hourly, rains = [], [part for part in parts if part.variable == "tp"]
+    hourly, last_total = [], None
     for product in dict.fromkeys(part.product for part in rains):
         whole = _join([part for part in rains if part.product == product], notes)
         cumulative = rain.is_cumulative(whole.hours, whole.values, product.cumulative)
         if cumulative is None or _is_sparse(whole):
             notes.append(f"Rain is left out: {whole.file} does not show whether it is per hour or a longer total.")
             continue
-        amounts = rain.hourly_amounts(whole.hours, whole.values) if cumulative else whole.values
+        amounts = rain.hourly_amounts(whole.hours, whole.values, earlier) if cumulative else whole.values
         if cumulative:
+            last_total = rain.Total(int(whole.hours[-1]), float(whole.values[-1]))
             unknown = np.isnan(amounts).sum()
-            gaps = f" {unknown:,} of {len(amounts):,} lack the hour before and stay blank." if unknown else ""
+            gaps = f" Left blank for want of the hour before: {unknown:,} of {len(amounts):,}." if unknown else ""
             notes.append(f"Rain totals since 00 UTC were turned into hourly amounts.{gaps}")
         hourly.append(replace(whole, values=np.maximum(amounts, 0)))
-    return hourly
+    return hourly, last_total
 
 
 def _is_sparse(series: Series) -> bool:
@@ -169,4 +180,4 @@ def _remarks(joined: Sequence[Series], lead: Series, history: History) -> Iterat
     if _is_sparse(joined[0]):
         yield "The values are a day or more apart. If they are daily or monthly means, no hourly forecast can use them."
     if count := history.provisional.sum():
-        yield f"{count:,} of the hours are provisional (ERA5T). Import them again in three months for the final values."
+        yield f"Provisional (ERA5T) hours: {count:,}. Import them again in three months for the final values."

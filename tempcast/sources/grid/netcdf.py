@@ -1,10 +1,12 @@
 """NetCDF in the layouts that Copernicus has used, and its time-series CSV, which is the same thing as a table."""
 
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
 from tempcast.core.arrays import Floats
 from tempcast.core.errors import TempcastError
@@ -53,11 +55,11 @@ def _open_csv(file: GridFile) -> xr.Dataset:
     if table[axes].isna().any(axis=None):
         raise ValueError("a row lacks its time or its coordinates")
     table["valid_time"] = pd.to_datetime(table["valid_time"], format="ISO8601", utc=True).dt.tz_localize(None)
-    cells = table.groupby(axes[1:]).ngroup().rename("cell")
-    check_length(file.name, table["valid_time"].nunique() * cells.nunique())
+    table["cell"] = table.groupby(axes[1:]).ngroup()
+    check_length(file.name, table["valid_time"].nunique() * table["cell"].nunique())
     if "number" in table and table["number"].nunique() > 1:
         raise not_hourly_history(file.name, "an ensemble")
-    dataset = table.set_index(["valid_time", cells]).loc[lambda rows: ~rows.index.duplicated("last")].to_xarray()
+    dataset = table.drop_duplicates(["valid_time", "cell"], keep="last").set_index(["valid_time", "cell"]).to_xarray()
     return dataset.assign_coords({axis: dataset[axis].max("valid_time") for axis in axes[1:]})
 
 
@@ -69,7 +71,7 @@ def _read(name: str, dataset: xr.Dataset, site: Point | None) -> Contents:
     latitude, longitude = _axis(name, dataset, "latitude", "lat"), _axis(name, dataset, "longitude", "lon")
     grid = {**latitude.sizes, **longitude.sizes}
     check_grid_size(name, int(np.prod([*grid.values()], dtype=float)))
-    nearby = find_nearby(name, latitude.set_dims(grid).values, longitude.set_dims(grid).values, site)
+    nearby = find_nearby(name, _spread(latitude, grid), _spread(longitude, grid), site)
     time = _axis(name, dataset, "valid_time", "time")
     check_length(name, time.size)
     if time.dtype.kind != "M":
@@ -87,7 +89,7 @@ def _read(name: str, dataset: xr.Dataset, site: Point | None) -> Contents:
         steps |= {dim: size for dim, size in time.sizes.items() if dim not in grid}
         cell, values = nearby.nearest_valid(_at_cells(field, grid, nearby, steps))
         marks = (version.astype(float) == PROVISIONAL_EXPVER).any([dim for dim in version.dims if dim not in steps])
-        times, provisional = (axis.set_dims(steps).values.ravel() for axis in (time, marks))
+        times, provisional = (_spread(axis, steps).ravel() for axis in (time, marks))
         values = in_our_units(name, variable, values, field.attrs.get("units"))
         contents.series.append(Series(name, variable, product, cell, whole_hours(name, times), values, provisional))
     return contents
@@ -106,11 +108,15 @@ def _at_cells(field: xr.Variable, grid: dict[Hashable, int], nearby: Nearby, ste
     positions = dict(zip(grid, np.unravel_index(nearby.positions, [*grid.values()]) if grid else (), strict=True))
     box = {dim: np.unique(along) for dim, along in positions.items()}
     within = {dim: xr.Variable("nearby", np.searchsorted(box[dim], along)) for dim, along in positions.items()}
-    longest = max(steps, key=steps.__getitem__, default="time")
-    blocks = [
-        field.isel({**box, longest: slice(start, start + _STEPS_AT_ONCE)}, missing_dims="ignore").load().isel(within)
-        for start in range(0, steps.get(longest, 1), _STEPS_AT_ONCE)
-    ]
-    cells = len(nearby.points)
-    joined = xr.Variable.concat(blocks, longest) if len(blocks) > 1 else blocks[0]
-    return joined.set_dims({**steps, "nearby": cells}).values.reshape(-1, cells)
+    first, length = next(iter(steps.items()), ("time", 1))
+    blocks = []
+    for start in range(0, length, _STEPS_AT_ONCE):
+        part = field.isel({**box, first: slice(start, start + _STEPS_AT_ONCE)}, missing_dims="ignore").load()
+        sizes = {dim: part.sizes.get(dim, size) for dim, size in steps.items()} | {"nearby": len(nearby.points)}
+        blocks.append(_spread(part.isel(within), sizes).reshape(-1, len(nearby.points)))
+    return np.concatenate(blocks)
+
+
+def _spread(variable: xr.Variable, sizes: dict[Hashable, int]) -> NDArray[Any]:
+    """The values along these dimensions, in this order, repeated along those that the variable lacks."""
+    return np.asarray(variable.set_dims(sizes))  # type: ignore[no-untyped-call]

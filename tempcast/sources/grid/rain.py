@@ -1,13 +1,22 @@
 """Rain per hour, from values that may be running totals."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tempcast.core.arrays import Floats, Ints
-from tempcast.core.clock import DAY
+from tempcast.core.clock import DAY, Hour
 
 _WET = 0.1  # mm
 _PACKING_NOISE = 0.02  # mm by which a stored total can seem to fall
 _CONVINCING_HOURS = 12
+
+
+class Total(NamedTuple):
+    """The rain from 00 UTC up to an hour."""
+
+    hour: Hour
+    mm: float
 
 
 def is_cumulative(hours: Ints, mm: Floats, labelled: bool | None) -> bool | None:
@@ -25,10 +34,13 @@ def is_cumulative(hours: Ints, mm: Floats, labelled: bool | None) -> bool | None
     return True if chances >= _CONVINCING_HOURS and (falls & restarts).any() else labelled
 
 
-def hourly_amounts(hours: Ints, totals: Floats) -> Floats:
+def hourly_amounts(hours: Ints, totals: Floats, earlier: Total | None) -> Floats:
     """The rain of each hour, and NaN where the total of the hour before is missing."""
+    before = _an_hour_earlier(hours, totals)
+    if earlier and earlier.hour == hours[0] - 1:
+        before[0] = earlier.mm
     # ERA5-Land accumulates from 00 UTC, and the 00 UTC value closes the previous day.
-    amounts = np.where(hours % DAY == 1, totals, totals - _an_hour_earlier(hours, totals))
+    amounts = np.where(hours % DAY == 1, totals, totals - before)
     return np.where(amounts < -_WET, np.nan, amounts)
 
 
