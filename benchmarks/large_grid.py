@@ -1,0 +1,109 @@
+"""Peak memory of `tempcast import` on 2 GB grid files. The bar is 500 MB.
+
+Run: python benchmarks/large_grid.py   (needs 2 GB of temporary disk space; Linux or macOS)
+"""
+
+import csv
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal
+
+BYTES = 2 * 10**9
+BAR_MB = 500
+START = datetime(2020, 1, 1)
+REGION, GLOBE = (401, 701), (1801, 3600)  # cells of 0.1°, from 90N 0E
+SITE = ("--lat", "60", "--lon", "20")
+
+
+def kelvin(hour: int) -> float:
+    return 273.15 + hour % 24
+
+
+def write_netcdf(path: Path, form: Literal["NETCDF4", "NETCDF3_64BIT_OFFSET"]) -> int:
+    """NetCDF-4 gets chunks as large as those of a Copernicus download."""
+    import netCDF4
+    import numpy as np
+
+    rows, columns = REGION
+    hours, at_once = -(-BYTES // (4 * rows * columns)), 100
+    with netCDF4.Dataset(path, "w", format=form) as file:
+        axes = {"time": np.arange(hours), "latitude": 90 - np.arange(rows) / 10, "longitude": np.arange(columns) / 10}
+        for name, values in axes.items():
+            file.createDimension(name, len(values))
+            file.createVariable(name, "f8", (name,))[:] = values
+        file["time"].units = f"hours since {START}"
+        field = file.createVariable("t2m", "f4", tuple(axes), chunksizes=(at_once, rows, columns // 2 + 1))
+        field.units = "K"
+        for first in range(0, hours, at_once):
+            block = np.array([kelvin(hour) for hour in range(first, min(hours, first + at_once))], np.float32)
+            field[first : first + len(block)] = np.broadcast_to(block[:, None, None], (len(block), rows, columns))
+    return hours
+
+
+def write_grib(path: Path, shape: tuple[int, int]) -> int:
+    import eccodes
+    import numpy as np
+
+    rows, columns = shape
+    handle = eccodes.codes_grib_new_from_samples("regular_ll_sfc_grib1")
+    keys = {
+        "class": "ea",
+        "paramId": 167,
+        "Ni": columns,
+        "Nj": rows,
+        "latitudeOfFirstGridPointInDegrees": 90,
+        "latitudeOfLastGridPointInDegrees": 90 - (rows - 1) / 10,
+        "longitudeOfLastGridPointInDegrees": (columns - 1) / 10,
+        "iDirectionIncrementInDegrees": 0.1,
+        "jDirectionIncrementInDegrees": 0.1,
+        "bitsPerValue": 16,
+    }
+    eccodes.codes_set_key_vals(handle, keys)
+    ripple = np.arange(rows * columns) % 2 / 1000  # a constant field would take no room
+    hours = 0
+    with path.open("wb") as file:
+        while file.tell() < BYTES:
+            valid = START + timedelta(hours=hours)
+            eccodes.codes_set_key_vals(handle, {"dataDate": int(f"{valid:%Y%m%d}"), "dataTime": valid.hour * 100})
+            eccodes.codes_set_values(handle, kelvin(hours) + ripple)
+            file.write(eccodes.codes_get_message(handle))
+            hours += 1
+    return hours
+
+
+def measure(name: str, write: Callable[[Path], int]) -> bool:
+    with TemporaryDirectory() as folder:
+        path, tempcast = Path(folder) / "grid", [sys.executable, "-m", "tempcast", "--db", f"{folder}/store.db"]
+        with ProcessPoolExecutor(1) as writer:  # a child's peak starts from its parent's, so this process stays small
+            hours = writer.submit(write, path).result()
+        began = time.perf_counter()
+        child = subprocess.Popen([*tempcast, "import", str(path), "--site", "large", *SITE], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds, peak = time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+        exported = subprocess.check_output([*tempcast, "export", "history"], text=True).splitlines()
+        stored = [round(float(row["t2m"]), 1) for row in csv.DictReader(exported)]
+        right = status == 0 and stored == [hour % 24 for hour in range(hours)]
+        print(
+            f"{name:<16} {path.stat().st_size / 1e9:.2f} GB  {hours:>5} hours  peak {peak:4.0f} MB  {seconds:5.1f} s"
+            f"  values {'right' if right else 'WRONG'}"
+        )
+        return right and peak < BAR_MB
+
+
+if __name__ == "__main__":
+    cases: dict[str, Callable[[Path], int]] = {
+        "NetCDF-4": partial(write_netcdf, form="NETCDF4"),
+        "classic NetCDF": partial(write_netcdf, form="NETCDF3_64BIT_OFFSET"),
+        "regional GRIB": partial(write_grib, shape=REGION),
+        "global GRIB": partial(write_grib, shape=GLOBE),
+    }
+    passed = [measure(name, write) for name, write in cases.items()]
+    sys.exit(not all(passed))
