@@ -1,6 +1,7 @@
 """The source interface."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -9,6 +10,9 @@ from tempcast.core.guidance import Guidance
 from tempcast.core.history import History
 from tempcast.core.site import Origin, Site
 from tempcast.settings import Settings
+
+# Opens, by topic, a JSON memo that all sites and processes share. The store is locked meanwhile, so be quick.
+SharedMemos = Callable[[str], AbstractContextManager[dict[str, Any]]]
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Request:
     end: Hour | None = None  # None: up to now
     options: Mapping[str, str] = field(default_factory=dict)  # such as the station
     memo: Mapping[str, Any] = field(default_factory=dict)  # as this source's last chunk for the site left it
+    patience: int = 60  # seconds that it is worth waiting for a limit to lift; 0 when a forecast is waiting
+    shared: SharedMemos = field(default=lambda topic: nullcontext({}))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,134 @@
+"""HTTP GET with bounds on time, size and retries, whose failures say what went wrong."""
+
+import logging
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeVar
+
+import httpx
+import stamina
+
+from tempcast.core.errors import TempcastError
+
+T = TypeVar("T")
+
+LARGEST_REPLY = 50_000_000  # bytes; the list of all airports is about a tenth of this
+_LONGEST_CONNECT = 5  # seconds
+_LONGEST_REASON = 300  # characters
+
+# Without a handler, Python would print stamina's bare "retry_scheduled" at every retry.
+logging.getLogger("stamina").addHandler(logging.NullHandler())
+
+
+class ServiceError(TempcastError):
+    """A service did not deliver. `passing` says whether asking again in a moment may help."""
+
+    def __init__(self, message: str, *, passing: bool = False) -> None:
+        super().__init__(message)
+        self.passing = passing
+
+
+class Unavailable(ServiceError):
+    """The trouble is not with this request, so others to the same service would fail too."""
+
+
+class LimitReached(Unavailable):
+    """The service's quota is used up for now."""
+
+
+@dataclass(frozen=True)
+class Effort:
+    attempts: int
+    seconds: float  # for one attempt; and none starts after this long
+
+    @classmethod
+    def given(cls, patience: int) -> "Effort":
+        return cls(3, 120) if patience else cls(2, 15)
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    url: str
+    effort: Effort
+    key: str = field(default="", repr=False)  # sent as a header, because libraries log URLs
+    pace: Callable[[], None] = field(default=lambda: None)  # called before each attempt
+    reason: Callable[[str], str] = field(default=str.strip)  # picks the explanation out of an error's body
+
+    def get(self, query: Mapping[str, Any], parse: Callable[[bytes], T]) -> T:
+        """Download and parse a reply. `parse` raises ValueError on one that is not what was asked for."""
+        for attempt in stamina.retry_context(
+            on=lambda error: isinstance(error, ServiceError) and error.passing,
+            attempts=self.effort.attempts,
+            timeout=self.effort.seconds,
+            wait_initial=1.0 if self.effort.attempts > 2 else 0.2,
+            wait_jitter=0.2,
+        ):
+            with attempt:
+                self.pace()
+                body = self._download(query)
+                try:
+                    parsed = parse(body)
+                except ValueError as error:
+                    raise self._garbled("a web page" if _is_page(body) else str(error)) from None
+        return parsed
+
+    def _download(self, query: Mapping[str, Any]) -> bytes:
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise Unavailable(f"The key for {self.name} holds characters that no key has. Copy it again.")
+        seconds, body = self.effort.seconds, bytearray()
+        deadline = time.monotonic() + seconds
+        timeout = httpx.Timeout(seconds, connect=min(seconds, _LONGEST_CONNECT))
+        headers = {"X-Api-Key": self.key} if self.key else {}
+        try:
+            url = httpx.URL(self.url).copy_merge_params(query)
+            with _client().stream("GET", url, headers=headers, timeout=timeout) as response:
+                for part in response.iter_bytes():
+                    body += part
+                    if len(body) > LARGEST_REPLY:
+                        raise ServiceError(f"{self.name} sent over {LARGEST_REPLY // 10**6} MB. Check its URL setting.")
+                    if time.monotonic() > deadline:
+                        raise httpx.ReadTimeout("the reply was too slow")
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+            raise Unavailable(f"The URL setting for {self.name} is not an http or https address.") from None
+        except (httpx.RemoteProtocolError, httpx.DecodingError):
+            raise self._garbled("a reply that was cut off") from None
+        except httpx.TransportError as error:
+            cause = "it timed out" if isinstance(error, httpx.TimeoutException) else error
+            message = f"Cannot reach {self.name} at {url.host}: {cause}. Check the network, or try again later."
+            raise Unavailable(message, passing=True) from None
+        if response.status_code != httpx.codes.OK:
+            raise self._refusal(response.status_code, bytes(body))
+        return bytes(body)
+
+    def _garbled(self, what: str) -> ServiceError:
+        advice = "Try again later, and check for a proxy or a login page in between."
+        return ServiceError(f"{self.name} sent {self._quotable(what)} instead of data. {advice}", passing=True)
+
+    def _refusal(self, status: int, body: bytes) -> ServiceError:
+        reason = "" if _is_page(body) else self._quotable(self.reason(body.decode(errors="replace")))
+        said = f"{self.name} answered {status}: {reason.rstrip('.') or httpx.codes.get_reason_phrase(status)}."
+        if status == 429 and "limit exceeded" in reason:
+            return LimitReached(said)
+        if status in (408, 429, 502, 503, 504):
+            return Unavailable(f"{said} Try again later.", passing=True)
+        if status in (401, 403) or "API key" in reason:
+            return Unavailable(f"{said} Check the key and its plan.")
+        return ServiceError(said, passing=status >= 500)
+
+    def _quotable(self, text: str) -> str:
+        """A service's words as one short line, without the key and without codes that a terminal would act on."""
+        text = text.replace(self.key, "[key]") if self.key else text
+        return "".join(letter if letter.isprintable() else " " for letter in text[:_LONGEST_REASON])
+
+
+@cache
+def _client() -> httpx.Client:
+    """One for the process, so that connections are reused. It follows no redirect, which could carry a key away."""
+    return httpx.Client(headers={"User-Agent": "tempcast"})
+
+
+def _is_page(body: bytes) -> bool:
+    return body[:100].lstrip().startswith(b"<")

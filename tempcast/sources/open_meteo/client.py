@@ -1,0 +1,64 @@
+"""One paced call to any of Open-Meteo's weather endpoints."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from tempcast.core import clock
+from tempcast.plugin.source import Request
+from tempcast.sources.http import Effort, LimitReached, Service
+from tempcast.sources.open_meteo import quota
+from tempcast.sources.open_meteo.reply import Reply, parse
+from tempcast.sources.spans import Span, day
+
+
+def download(request: Request, url: str, models: Sequence[str], variables: Sequence[str], span: Span) -> Reply:
+    """The hours of a span at the request's site. The first variable is the one that a reply must name."""
+    query = {
+        "latitude": f"{request.site.latitude:.6f}",
+        "longitude": f"{request.site.longitude:.6f}",
+        "start_date": day(span[0]),
+        "end_date": day(span[1]),
+        "models": ",".join(models),
+        "hourly": ",".join(variables),
+        "wind_speed_unit": "ms",
+        "timeformat": "unixtime",
+        "timezone": "GMT",  # any other zone gets today's offset for the whole period
+    }
+
+    def read(body: bytes) -> Reply:
+        replies = parse(body)
+        if len(replies) != 1 or not any(name.startswith(variables[0]) for name in replies[0].columns):
+            raise ValueError("an answer to another question")
+        return replies[0].within(span)
+
+    service = _service(request, url, quota.weight(len(models) * len(variables), span))
+    try:
+        return service.get(query, read)
+    except LimitReached as error:
+        # Other programs at this address draw on the same quota, unseen by the ledger.
+        if not (request.patience and "minutely" in str(error).lower()):
+            raise
+    quota.wait_out(quota.MINUTELY, clock.now())
+    return service.get(query, read)
+
+
+def customer_url(url: str) -> str:
+    """The paid twin of one of Open-Meteo's own hosts. Any other address stays as it is."""
+    return re.sub(r"^https?://(?:customer-)?([\w-]+\.open-meteo\.com/)", r"https://customer-\1", url)
+
+
+def reason(body: str) -> str:
+    try:
+        return str(json.loads(body)["reason"])
+    except (ValueError, LookupError, TypeError):
+        return body.strip()
+
+
+def _service(request: Request, url: str, calls: float) -> Service:
+    effort = Effort.given(request.patience)
+    if key := request.settings.open_meteo_key:
+        return Service("Open-Meteo", customer_url(url), effort, key.get_secret_value().strip(), reason=reason)
+    return Service(
+        "Open-Meteo", url, effort, pace=lambda: quota.spend(request.shared, calls, request.patience), reason=reason
+    )
