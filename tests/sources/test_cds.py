@@ -3,6 +3,8 @@
 import json
 import logging
 import os
+import subprocess
+import sys
 import traceback
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -17,8 +19,12 @@ from tempcast.plugin.source import Request
 from tempcast.settings import load_settings
 from tempcast.sources.cds import Cds, orders, service, source
 from tempcast.sources.grid.cells import Point
+from tempcast.workflows.workspace import open_workspace
 from tests.data import hour
 from tests.standins import cds as standin
+from tests.standins import fixtures
+
+open_meteo = fixtures.open_meteo
 
 
 @pytest.fixture(autouse=True)
@@ -127,7 +133,7 @@ def test_gridded_months_resume_and_their_rain_joins_up(store, host):
 
 
 def test_polling_ends_and_the_next_fetch_collects_the_same_job(store, host, monkeypatch):
-    monkeypatch.setattr(source, "LONGEST_WAIT", 0.05)
+    monkeypatch.setattr(source, "LONGEST_WAIT", 1)
     store.looks = 10**9
     with pytest.raises(TempcastError, match="next fetch collects it"):
         host.fetch("2024-06-01")
@@ -228,3 +234,34 @@ def test_months_split_at_midnight_on_the_first():
 
 def test_box_stays_on_the_globe():
     assert orders.land_mask(Point(90, 180)).inputs["area"] == [90, 177, 89.7, 180]
+
+
+def test_fetch_command_stores_the_record_and_not_the_key(store, open_meteo, cli, tmp_path):
+    place = ("--site", "farm", "--lat", 44.02, "--lon", 20.01)
+    first = cli("fetch", "--source", "cds", *place, "--from", "2024-06-01T00:00Z", "--debug")
+    cli("fetch")
+    with open_workspace(load_settings()) as workspace:
+        site = workspace.site("farm")
+        record = workspace.record(site)
+    assert record.history["t2m"].tolist() == pytest.approx(list(range(24)) * 5)
+    assert (site.source, record.prompt.end, len(store.orders)) == ("cds", hour("2024-06-10 09:00"), 1)
+    assert "Copernicus Climate Change Service" in first.stderr
+    assert standin.KEY not in first.output
+    assert not any(standin.KEY.encode() in path.read_bytes() for path in tmp_path.glob("store.db*"))
+
+
+def test_fetch_command_collects_the_first_job_of_a_site_that_is_not_stored_yet(store, open_meteo, cli, monkeypatch):
+    command = ("fetch", "--cds-dataset", "gridded", "--lat", 44, "--lon", 20, "--from", "2024-06-05T00:00Z")
+    monkeypatch.setattr(source, "LONGEST_WAIT", 0)
+    store.looks = 1
+    assert "still working" in cli(*command, code=1).stderr
+    cli(*command)
+    assert [name for name, _ in store.orders] == [standin.GRIDDED]
+
+
+def test_rejected_key_is_not_in_a_debug_traceback(store, monkeypatch):
+    monkeypatch.setenv("CDSAPI_KEY", "wrong-s3cret")
+    command = [sys.executable, "-m", "tempcast", "fetch", "--source", "cds", "--lat", "44", "--lon", "20", "--debug"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert "rejected the key" in result.stderr
+    assert "s3cret" not in result.stdout + result.stderr

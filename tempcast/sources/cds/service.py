@@ -13,6 +13,7 @@ import cdsapi
 import requests
 from ecmwf.datastores.processing import DownloadError, LinkError, ProcessingFailedError
 
+from tempcast.core import clock
 from tempcast.core.errors import TempcastError
 from tempcast.sources.cds.orders import Order
 
@@ -72,10 +73,10 @@ class Service:
 
     def collect(self, job: Any, target: Path, seconds: float) -> None:
         """Wait at most so long for a job, then download its result."""
-        deadline, pause = time.monotonic() + seconds, PAUSE
+        deadline, pause = clock.now() + seconds, PAUSE
         with self._explained():
             while not job.results_ready:
-                if (left := deadline - time.monotonic()) <= 0:
+                if (left := deadline - clock.now()) <= 0:
                     raise StillQueued("Copernicus is still working on the request. The next fetch collects it.")
                 time.sleep(min(pause, left))
                 pause = min(pause * 1.5, _LONGEST_PAUSE)

@@ -18,6 +18,7 @@ Format = Literal["GRIB", "NetCDF", "CSV", "zip"]
 
 MOST_MEMBERS = 5_000
 MOST_UNPACKED_GB = 20
+MOST_EXPANSION = 200  # weather never packs nearly so well
 MOST_CSV_MB = 300
 
 _HEAD = 4096
@@ -74,10 +75,11 @@ def damaged(name: str, cause: object) -> TempcastError:
 def _unzip(path: Path, notes: list[str]) -> Iterator[GridFile]:
     with zipfile.ZipFile(path) as archive, TemporaryDirectory(prefix="tempcast-") as folder:
         members = _members(archive)
-        if len(members) > MOST_MEMBERS or sum(member.file_size for member in members) > MOST_UNPACKED_GB * 10**9:
+        room = min(MOST_UNPACKED_GB * 10**9, MOST_EXPANSION * max(path.stat().st_size, 10**6))
+        if len(members) > MOST_MEMBERS or sum(member.file_size for member in members) > room:
             raise TempcastError(
-                f"{path.name} is past the limit for a zip: {MOST_MEMBERS:,} files and {MOST_UNPACKED_GB} GB unpacked. "
-                "Unpack it and import the files."
+                f"{path.name} is past the limit for a zip: {MOST_MEMBERS:,} files, and unpacked {MOST_UNPACKED_GB} GB "
+                f"or {MOST_EXPANSION} times its size. Unpack it and import the files."
             )
         for member in members:
             name, found = f"{path.name} ({member.filename})", _member_format(archive, member)

@@ -41,7 +41,7 @@ _PADDING = 120  # ECMWF pads each message to a multiple of this many bytes
 def read_grib(file: GridFile, site: Point | None) -> Contents:
     try:
         return _read(file, site)
-    except (eccodes.GribInternalError, KeyError, ValueError) as error:
+    except (eccodes.GribInternalError, LookupError, ValueError) as error:
         raise damaged(file.name, error) from error
 
 

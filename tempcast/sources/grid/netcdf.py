@@ -8,6 +8,7 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
+from tempcast.core import clock
 from tempcast.core.arrays import Floats
 from tempcast.core.errors import TempcastError
 from tempcast.core.history import VARIABLES
@@ -32,7 +33,7 @@ def read_netcdf(file: GridFile, site: Point | None) -> Contents:
     try:
         with _open_csv(file) if file.format == "CSV" else _open_netcdf(file) as dataset:
             return _read(file.name, dataset, site)
-    except (OSError, RuntimeError, ValueError, TypeError, IndexError, KeyError, OverflowError) as error:
+    except (OSError, RuntimeError, ValueError, TypeError, LookupError, OverflowError) as error:
         raise damaged(file.name, getattr(error, "strerror", None) or str(error).partition("\n")[0]) from error
 
 
@@ -91,7 +92,11 @@ def _read(name: str, dataset: xr.Dataset, site: Point | None) -> Contents:
         marks = (version.astype(float) == PROVISIONAL_EXPVER).any([dim for dim in version.dims if dim not in steps])
         times, provisional = (_spread(axis, steps).ravel() for axis in (time, marks))
         values = in_our_units(name, variable, values, field.attrs.get("units"))
-        contents.series.append(Series(name, variable, product, cell, whole_hours(name, times), values, provisional))
+        hours = whole_hours(name, times)
+        # Converters can strip a forecast of every other sign.
+        if grid and (hours[np.isfinite(values)] > clock.current_hour()).any():
+            raise not_hourly_history(name, "hours that are still to come")
+        contents.series.append(Series(name, variable, product, cell, hours, values, provisional))
     return contents
 
 

@@ -150,6 +150,7 @@ def forecast(leads):
         (lambda: labelled(GRIB_stepType="avgua"), "means or extremes"),
         (lambda: forecast([1, 2]), "a forecast"),
         (lambda: forecast([24, 48]), "a forecast"),
+        (lambda: dataset("2150", t2m=[280]), "hours that are still to come"),
         (lambda: dataset("2020-01-01 00:30", t2m=[280]), "whole UTC hours"),
         (lambda: labelled().assign_coords(valid_time=[0, 1]), "not dates"),
         (lambda: labelled().drop_vars("latitude"), "no latitude or lat coordinate"),
@@ -225,7 +226,9 @@ print(grid.is_grid(pathlib.Path("{path}")), {{"xarray", "eccodes", "pandas"}} & 
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True set()\n"
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MOST_MEMBERS", 1), ("MOST_UNPACKED_GB", 1e-7)])
+@pytest.mark.parametrize(
+    ("limit", "value"), [("MOST_MEMBERS", 1), ("MOST_UNPACKED_GB", 1e-7), ("MOST_EXPANSION", 1e-4)]
+)
 def test_oversized_zip_is_refused_before_unpacking(monkeypatch, limit, value):
     monkeypatch.setattr(files, limit, value)
     path = zipped(Path("large.zip"), {"a.nc": b"CDF\x01" + bytes(99), "b.nc": b"CDF\x01" + bytes(99)})
