@@ -1,0 +1,23 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tempcast.cli import session
+from tempcast.cli.options import AllSitesOption, BacktestOption, SiteOption
+
+
+def report(
+    site: SiteOption = None,
+    out: Annotated[Path | None, typer.Option(help="The HTML file, or with --all-sites the folder.")] = None,
+    backtest: BacktestOption = False,
+    all_sites: AllSitesOption = False,
+) -> None:
+    """Write a page with the forecast and how right the past ones were.
+
+    The page opens offline. Its path is printed; by default it goes in the reports folder beside the store.
+    """
+    from tempcast.reports.html.publishing import report
+
+    with session.workspace() as workspace:
+        print(report(workspace, site, out, backtest=backtest, all_sites=all_sites))

@@ -1,0 +1,34 @@
+"""One site's page."""
+
+from functools import partial
+
+from tempcast.core.briefing import Peak
+from tempcast.core.clock import to_datetime
+from tempcast.core.units import Unit
+from tempcast.reports.html import data_charts, forecast_charts
+from tempcast.reports.html.rendering import template
+from tempcast.reports.score_tables import KEY, Tables
+from tempcast.workflows.overview import Overview
+
+
+def render_page(overview: Overview, unit: Unit) -> str:
+    return template("site.html").render(
+        overview=overview,
+        site=overview.site,
+        verification=overview.verification,
+        leading_peaks=_leading_peaks(overview),
+        unit=unit,
+        local=partial(to_datetime, zone=overview.site.clock),
+        forecast_charts=forecast_charts,
+        data_charts=data_charts,
+        tables=partial(Tables, unit=unit),
+        key=KEY,
+    )
+
+
+def _leading_peaks(overview: Overview) -> list[Peak]:
+    """The next low, and the first frost or heat that deserves a warning."""
+    peaks = overview.latest.briefing.peaks if overview.latest else ()
+    lows = [peak for peak in peaks if peak.kind == "low"]
+    alarming = [peak for peak in peaks if peak.chance >= overview.site.thresholds.alert_chance]
+    return [peak for peak in peaks if peak in lows[:1] + alarming[:1]]

@@ -1,0 +1,165 @@
+"""A verification in plain sentences."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tempcast.core.clock import Hour, to_datetime
+from tempcast.core.record import REANALYSIS_DELAY
+from tempcast.core.site import Site
+from tempcast.core.units import Unit
+from tempcast.verification.drift import RECENT_DAYS
+from tempcast.verification.scorecard import Scorecard
+from tempcast.verification.tally import FEWEST_WEEKS, Figure
+from tempcast.workflows.verify import Verification
+
+OPEN_METEO = "https://open-meteo.com/"
+PROVISIONAL = "Provisional hours are stand-ins for values that are not final yet, so their scores will change."
+
+_EVENT_NAMES = {"low": "frost", "high": "hot day"}
+_COVERAGE_SLACK = 0.03
+
+
+@dataclass(frozen=True)
+class Verdict:
+    title: str
+    sentences: list[str]
+
+
+def verdicts(verification: Verification, unit: Unit) -> list[Verdict]:
+    """One for each judged model and part of the truth, the main model's first."""
+    return [verdict(card, unit) for card in verification.judged]
+
+
+def verdict(card: Scorecard, unit: Unit) -> Verdict:
+    mae = card.overall["mae"]
+    sentences = [
+        f"Off by {_degrees(mae.value, unit)} on average over {counted(mae.count, 'hour')} "
+        f"of {counted(len(card.issued), 'forecast')}.",
+        *(_peaks(card, kind, unit) for kind in _EVENT_NAMES if 1 in card.days_ahead(kind)),
+        _coverage(card.overall["coverage_80"]),
+        *_standing(card),
+    ]
+    return Verdict(title(card), sentences)
+
+
+def drift_warnings(verification: Verification, unit: Unit) -> list[str]:
+    return [
+        f"The errors of {drift.model} have drifted: its RMSE in the last {RECENT_DAYS} days scored is "
+        f"{_degrees(drift.rmse, unit)} ({counted(drift.hours, 'hour')}), against {_degrees(drift.record, unit)} "
+        f"{'in training' if drift.held_out else 'before'}, and it ran {_lean(drift.bias, unit)}. "
+        "Check the readings, then run `tempcast train`."
+        for drift in verification.drifts
+    ]
+
+
+def nothing_to_score(verification: Verification) -> str:
+    """Why there are no scores, and when there will be."""
+    site, replay = verification.site, "`tempcast backtest --from DATE`, then `tempcast verify --backtest`"
+    if not verification.runs:
+        within = " issued in that period" if verification.has_other_periods else " yet"
+        if verification.kind == "backtest":
+            return f"{site.name} has no backtest forecasts{within}. Run {replay}."
+        return f"{site.name} has no live forecasts{within}. Run `tempcast forecast`, or replay the past: {replay}."
+    hours = np.concatenate([run.valid[run.ahead] for run in verification.runs])
+    if verification.kind == "backtest" or not len(hours):
+        return f"Nothing to score: {site.name} has no temperatures for the forecast hours. Try an earlier `backtest`."
+    is_late = site.origin and site.origin.kind == "reanalysis"
+    return (
+        f"Nothing to score yet. The forecasts run from {_time(hours.min(), site)} to {_time(hours.max(), site)}, and "
+        "each hour is scored once `tempcast fetch`, `import` or `daily` has brought its temperature"
+        f"{f' (provisionally at first, finally about {REANALYSIS_DELAY // 24} days later)' if is_late else ''}. "
+        f"For scores now, replay the past: {replay}."
+    )
+
+
+def scope(verification: Verification) -> str:
+    """Which forecasts were scored."""
+    issued = np.concatenate([card.issued for card in verification.cards])
+    first, last = (f"{to_datetime(hour, verification.site.clock):%Y-%m-%d}" for hour in (issued.min(), issued.max()))
+    what = "Backtest" if verification.kind == "backtest" else "Live"
+    return f"{what} forecasts issued {f'on {first}' if first == last else f'from {first} to {last}'}."
+
+
+def source_of_truth(site: Site) -> str:
+    if not (origin := site.origin):
+        return "The source of truth is not on record."
+    facts = ["a thermometer" if origin.kind == "thermometer" else "a reanalysis, not a thermometer"]
+    if origin.distance_km is not None:
+        facts.append(f"{origin.distance_km:.1f} km from the site")
+    if origin.height_difference_m is not None:
+        metres = round(origin.height_difference_m)
+        facts.append(f"{abs(metres)} m {'higher' if metres > 0 else 'lower'}" if metres else "at the same height")
+    return f"Truth: {origin.description} ({'; '.join(facts)})."
+
+
+def title(card: Scorecard) -> str:
+    return f"{card.name}, against provisional hours" if card.truth.provisional else card.name
+
+
+def rival_name(name: str) -> str:
+    return "raw guidance" if name == "nwp" else name
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def _peaks(card: Scorecard, kind: str, unit: Unit) -> str:
+    bias, alerts = card.peaks(kind)["all"]["bias"], card.warnings(kind)["all"]
+    doubt = ", which may be chance" if not bias.sign and round(unit.difference(bias.value), 1) else ""
+    sentence = f"{kind.title()}s ran {_lean(bias.value, unit)}{doubt} ({counted(bias.count, 'forecast')})"
+    events, misses, false_alarms = (int(alerts[name].value) for name in ("events", "misses", "false_alarms"))
+    event, alarms = _EVENT_NAMES[kind], counted(false_alarms, "false alarm")
+    if events:
+        missed = f"{misses} of {counted(events, event)} {'was' if 1 in (misses, events) else 'were'} missed"
+        return f"{sentence}; {missed}, with {alarms}."
+    return f"{sentence}; there was no {event}, but {alarms}." if false_alarms else f"{sentence}."
+
+
+def _coverage(held: Figure) -> str:
+    sentence = f"The 80% range held {held.value:.0%} of the temperatures"
+    if held.high < 0.8 and held.value < 0.8 - _COVERAGE_SLACK:
+        return f"{sentence}, so it is too narrow."
+    if held.low > 0.8 and held.value > 0.8 + _COVERAGE_SLACK:
+        return f"{sentence}, so it is wider than it need be."
+    return f"{sentence}."
+
+
+def _standing(card: Scorecard) -> list[str]:
+    """Only an interval that leaves out zero names a winner."""
+    openings = {
+        1: "Better than",
+        -1: "Worse than",
+        0: "No clear difference from",
+        None: "Too few cases to rank against",
+    }
+    named: dict[int | None, list[str]] = {outcome: [] for outcome in openings}
+    for rival in card.rivals:
+        skill = card.against(rival)["all"]["skill"]
+        margin = f" (errors {abs(skill.value):.0%} {'smaller' if skill.sign > 0 else 'larger'})" if skill.sign else ""
+        named[skill.sign if skill.has_interval else None].append(rival_name(rival) + margin)
+    need = f": that takes forecasts from {FEWEST_WEEKS} different weeks"
+    return [
+        f"{openings[outcome]} {_listed(names)}{need if outcome is None else ''}."
+        for outcome, names in named.items()
+        if names
+    ]
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _lean(bias: float, unit: Unit) -> str:
+    if not round(unit.difference(bias), 1):
+        return "neither warm nor cold"
+    return f"{_degrees(abs(bias), unit)} too {'warm' if bias > 0 else 'cold'}"
+
+
+def _degrees(difference: float, unit: Unit) -> str:
+    return f"{unit.difference(difference):.1f} {unit.symbol}"
+
+
+def _time(hour: Hour, site: Site) -> str:
+    return f"{to_datetime(hour, site.clock):%Y-%m-%d %H:%M}"

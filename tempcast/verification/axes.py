@@ -1,0 +1,30 @@
+"""The ways to cut a score. An axis names a coordinate of the cases, and the values of it that each group holds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_SPANS = (12, 24, 36, 48, 72, 96, 120, 144)
+CHANCE_EDGES = (0, 10, 30, 50, 70, 90, 100)  # percent
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    coordinate: str
+    groups: Mapping[str, Sequence[int]]  # they may overlap
+
+
+ALL = Axis("all", "month", {"all": range(1, 13)})
+LEAD = Axis("lead", "lead", {str(lead): [lead] for lead in range(1, 169)})
+HOUR_OF_DAY = Axis("hour", "hour", {f"{hour:02d}": [hour] for hour in range(24)})
+MONTH = Axis("month", "month", {name: [month] for month, name in enumerate(MONTHS, start=1)})
+SEASON = Axis("season", "month", {"DJF": [12, 1, 2], "MAM": [3, 4, 5], "JJA": [6, 7, 8], "SON": [9, 10, 11]})
+CHANCE = Axis("chance", "chance", {f"{low}-{CHANCE_EDGES[at + 1]}": [at] for at, low in enumerate(CHANCE_EDGES[:-1])})
+BY = {axis.name: axis for axis in (LEAD, HOUR_OF_DAY, MONTH, SEASON)}
+
+
+def spans(depth: int) -> Axis:
+    """Leads 1-12, 1-24 and so on, ending with 1-`depth`."""
+    ends = [*(end for end in _SPANS if end < depth), depth]
+    return Axis("span", "lead", {f"1-{end}": range(1, end + 1) for end in ends})

@@ -1,0 +1,119 @@
+"""One run held against one part of the truth. Each figure is worked out when it is asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tempcast.core.arrays import Floats, Ints, Mask
+from tempcast.core.forecast import Forecasts
+from tempcast.core.periods import PERIODS
+from tempcast.verification import scores
+from tempcast.verification.axes import ALL, CHANCE_EDGES, Axis, spans
+from tempcast.verification.extremes import Extremes, pair_extremes
+from tempcast.verification.hourly import comparable_leads, rival_curves
+from tempcast.verification.tally import Figures, Grouped, tally
+from tempcast.verification.truth import Truth
+
+EVENTS = {"low": "frost", "high": "heat"}
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    forecasts: Forecasts
+    truth: Truth
+    others: Sequence[Forecasts] = ()  # the runs to compare with
+    alert_chance: float = 0.3
+
+    @property
+    def name(self) -> str:
+        return self.forecasts.run.name
+
+    @cached_property
+    def observed(self) -> Floats:
+        """(issues, leads), NaN at the hours that are not scored."""
+        return np.where(self.forecasts.ahead, self.truth.at(self.forecasts.valid), np.nan)
+
+    @cached_property
+    def errors(self) -> Floats:
+        return scores.error_of(self.forecasts.t2m, self.observed)
+
+    @cached_property
+    def scored(self) -> Mask:
+        return ~np.isnan(self.observed)
+
+    @cached_property
+    def comparable(self) -> Mask:
+        """The scored hours that count along leads."""
+        last = self.truth.hours.max(initial=self.truth.history.start - 1)
+        return comparable_leads(self.scored, due=self.forecasts.ahead & (self.forecasts.valid <= last))
+
+    @property
+    def issued(self) -> Ints:
+        """The issue hours of the forecasts that have a scored hour."""
+        return self.forecasts.issued[self.scored.any(axis=1)]
+
+    @property
+    def spans(self) -> Axis:
+        return spans(1 + int(np.flatnonzero(self.comparable.any(axis=0)).max(initial=0)))
+
+    @cached_property
+    def rivals(self) -> dict[str, Floats]:
+        """The curves of the references, then of the other runs, that share a case with this one."""
+        rivals = {name: curves for name, curves in self.forecasts.references.items() if self._shares_cases(curves)}
+        for other in self.others:
+            if other.run.name not in rivals and self._shares_cases(curves := rival_curves(self.forecasts, other)):
+                rivals[other.run.name] = curves
+        return {name: curves for name, curves in rivals.items() if name != self.name}
+
+    @cached_property
+    def overall(self) -> Figures:
+        """Every scored hour, pooled."""
+        return self.hourly().get("all", {})
+
+    def hourly(self, axis: Axis = ALL) -> Grouped:
+        cases = self._cases(axis)
+        spread = scores.uncertainty(self.forecasts.quantiles[cases], self.observed[cases])
+        return tally(scores.accuracy(self.errors[cases]) | spread, self._coordinates(cases), axis)
+
+    def against(self, rival: str, axis: Axis = ALL) -> Grouped:
+        """Skill on the cases that the two share."""
+        cases = self._cases(axis) & ~np.isnan(self.rivals[rival])
+        rival_errors = scores.error_of(self.rivals[rival][cases], self.observed[cases])
+        return tally(scores.skill(self.errors[cases], rival_errors), self._coordinates(cases), axis)
+
+    def days_ahead(self, kind: str) -> list[int]:
+        """Which of the forecasts' days (for highs) or nights (for lows) have been observed: the first is 1."""
+        return sorted(set(self._extremes[kind].ahead.tolist()))
+
+    def peaks(self, kind: str, view: str = "issued", ahead: int = 1, axis: Axis = ALL) -> Grouped:
+        pairs = self._extremes[kind][self._extremes[kind].ahead == ahead]
+        return tally(pairs.scores(view), self._period_coordinates(pairs), axis)
+
+    def warnings(self, kind: str, ahead: int = 1, axis: Axis = ALL) -> Grouped:
+        """Of frost for lows, and of heat for highs."""
+        pairs = self._extremes[kind][self._extremes[kind].ahead == ahead].newest()
+        outcomes = scores.warnings(pairs.records["chance"], pairs.happened, alert_chance=self.alert_chance)
+        return tally(outcomes, self._period_coordinates(pairs), axis)
+
+    @cached_property
+    def _extremes(self) -> dict[str, Extremes]:
+        return {kind: pair_extremes(self.forecasts, period, self.truth) for kind, period in PERIODS.items()}
+
+    def _shares_cases(self, curves: Floats) -> bool:
+        return bool((self.scored & ~np.isnan(curves)).any())
+
+    def _cases(self, axis: Axis) -> Mask:
+        return self.comparable if axis.coordinate == "lead" else self.scored
+
+    def _coordinates(self, cases: Mask) -> dict[str, Ints]:
+        rows, columns = np.nonzero(cases)
+        issued, lead = self.forecasts.issued[rows], columns + 1
+        return {"issued": issued, "lead": lead, **self.truth.calendar(issued + lead)}
+
+    def _period_coordinates(self, pairs: Extremes) -> dict[str, Ints]:
+        """A day or night belongs to the month in which its extreme came."""
+        chance = np.digitize(pairs.records["chance"], np.divide(CHANCE_EDGES[1:-1], 100))
+        hour = pairs.records["start"] + pairs.observed_peaks.argmax(axis=1)
+        return {"issued": pairs.records["issued"], "chance": chance, **self.truth.calendar(hour)}

@@ -1,0 +1,72 @@
+"""Gather what a site's page shows. It depends on the store alone, never on the time of asking."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from tempcast.core.briefing import Briefing
+from tempcast.core.clock import HOUR, Instant
+from tempcast.core.forecast import Forecasts, Kind
+from tempcast.core.site import Site
+from tempcast.store import forecasts
+from tempcast.verification.description import Description, describe
+from tempcast.verification.truth import Truth
+from tempcast.workflows.verify import Verification, ranked_runs, verify
+from tempcast.workflows.workspace import Workspace
+
+_EXPLANATIONS = {"attention", "feature_attention", "importance"}
+_ONE_ROUND = 12 * HOUR  # forecasts made this close together count as equally fresh
+
+
+@dataclass(frozen=True)
+class Latest:
+    """A model's newest forecast."""
+
+    site: Site
+    forecast: Forecasts
+    briefing: Briefing
+
+    @property
+    def made_at(self) -> Instant:
+        """A hindcast speaks as of its issue hour."""
+        return int(self.forecast.made_at[0] if self.forecast.run.kind == "live" else self.forecast.issued[0] * HOUR)
+
+    @property
+    def made(self) -> datetime:
+        return datetime.fromtimestamp(self.made_at, self.site.clock)
+
+
+@dataclass(frozen=True)
+class Overview:
+    verification: Verification
+    latest: Latest | None  # of the main model, unless it missed the last round
+    explained: list[Latest]  # those with attention weights
+    truth: Truth
+    description: Description | None
+
+    @property
+    def site(self) -> Site:
+        return self.verification.site
+
+
+def overview(workspace: Workspace, site: str | None = None, *, backtest: bool = False) -> Overview:
+    """With `backtest` the scores are the backtests', and a hindcast may stand in for a live forecast."""
+    verification = verify(workspace, site, backtest=backtest)
+    place = verification.site
+    newest = _newest(workspace, place, "live") + (_newest(workspace, place, "hindcast") if backtest else [])
+    alike = [each for each in newest if each.forecast.run.kind == newest[0].forecast.run.kind]
+    freshest = max((each.made_at for each in alike), default=0)
+    latest = next((each for each in alike if each.made_at > freshest - _ONE_ROUND), None)
+    explained = {
+        each.forecast.run.model: each for each in reversed(newest) if _EXPLANATIONS & each.briefing.explanation.keys()
+    }
+    truth = Truth.of(workspace.record(place).truth, place.clock)
+    return Overview(verification, latest, list(explained.values())[::-1], truth, describe(truth))
+
+
+def _newest(workspace: Workspace, site: Site, kind: Kind) -> list[Latest]:
+    db = workspace.db
+    return [
+        Latest(site, forecasts.load(db, site, run, span[1], span[1]), forecasts.load_briefing(db, site, run, span[1]))
+        for run in ranked_runs(workspace, site, kind)
+        if (span := forecasts.span(db, site, run))
+    ]
