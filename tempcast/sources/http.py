@@ -72,7 +72,7 @@ class Service:
                 try:
                     parsed = parse(body)
                 except ValueError as error:
-                    raise self._garbled("a web page" if _is_page(body) else str(error)) from None
+                    raise self._garbled(str(error)) from None
         return parsed
 
     def _download(self, query: Mapping[str, Any]) -> bytes:
@@ -94,18 +94,20 @@ class Service:
         except (httpx.InvalidURL, httpx.UnsupportedProtocol):
             raise Unavailable(f"The URL setting for {self.name} is not an http or https address.") from None
         except (httpx.RemoteProtocolError, httpx.DecodingError):
-            raise self._garbled("a reply that was cut off") from None
+            raise self._garbled("a broken or cut-off reply") from None
         except httpx.TransportError as error:
             cause = "it timed out" if isinstance(error, httpx.TimeoutException) else error
             message = f"Cannot reach {self.name} at {url.host}: {cause}. Check the network, or try again later."
             raise Unavailable(message, passing=True) from None
         if response.status_code != httpx.codes.OK:
             raise self._refusal(response.status_code, bytes(body))
+        if _is_page(bytes(body[:100])):
+            advice = "Check for a proxy or a login page in between, or try again later."
+            raise Unavailable(f"{self.name} sent a web page instead of data. {advice}", passing=True)
         return bytes(body)
 
     def _garbled(self, what: str) -> ServiceError:
-        advice = "Try again later, and check for a proxy or a login page in between."
-        return ServiceError(f"{self.name} sent {self._quotable(what)} instead of data. {advice}", passing=True)
+        return ServiceError(f"{self.name} sent {self._quotable(what)} instead of data. Try again later.", passing=True)
 
     def _refusal(self, status: int, body: bytes) -> ServiceError:
         reason = "" if _is_page(body) else self._quotable(self.reason(body.decode(errors="replace")))
@@ -116,7 +118,9 @@ class Service:
             return Unavailable(f"{said} Try again later.", passing=True)
         if status in (401, 403) or "API key" in reason:
             return Unavailable(f"{said} Check the key and its plan.")
-        return ServiceError(said, passing=status >= 500)
+        if status >= 500:
+            return ServiceError(f"{said} Try again later.", passing=True)
+        return ServiceError(f"{said} Check the settings; `tempcast check-services` tries each service.")
 
     def _quotable(self, text: str) -> str:
         """A service's words as one short line, without the key and without codes that a terminal would act on."""

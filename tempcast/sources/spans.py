@@ -38,6 +38,10 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
+def within(spans: Iterable[Span], bounds: Span) -> list[Span]:
+    return merged((max(start, bounds[0]), min(end, bounds[1])) for start, end in spans)
+
+
 def without(spans: Iterable[Span], cuts: Iterable[Span]) -> list[Span]:
     left = merged(spans)
     for first, last in merged(cuts):
@@ -64,10 +68,10 @@ def announced(spans: list[Span], what: str) -> Iterator[Span]:
         yield start, end
 
 
-def settled(span: Span, history: History) -> Span:
-    """The part of a downloaded span that need not be asked for again."""
+def settled(history: History) -> Span:
+    """The part of a download that need not be asked for again."""
     newest = int(history.observed.max(initial=EARLIEST))
-    return span[0], min(span[1], max(newest - UNSETTLED, clock.current_hour() - _GIVEN_UP))
+    return history.start, min(history.end, max(newest - UNSETTLED, clock.current_hour() - _GIVEN_UP))
 
 
 @dataclass(frozen=True)
@@ -93,8 +97,7 @@ class Coverage:
 
     @property
     def missing(self) -> list[Span]:
-        start, end = self.period
-        return without(((max(first, start), min(last, end)) for first, last in self.wanted), self.held)
+        return without(within(self.wanted, self.period), self.held)
 
     @property
     def memo(self) -> dict[str, list[Span]]:

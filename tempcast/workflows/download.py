@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from tempcast.core.clock import Hour
+from tempcast.core.clock import LATEST, Hour
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.site import Site
 from tempcast.plugin.registry import build_source
 from tempcast.plugin.source import Chunk, Request, Source
-from tempcast.sources import open_meteo
-from tempcast.sources.http import LimitReached, ServiceError
+from tempcast.sources import open_meteo, spans
+from tempcast.sources.http import LimitReached, ServiceError, Unavailable
 from tempcast.sources.open_meteo import archive
 from tempcast.sources.open_meteo.guidance import fetch_live, fetch_past
 from tempcast.sources.spans import Span
@@ -67,6 +67,12 @@ def request_for(workspace: Workspace, job: Job, part: str) -> Request:
     return Request(job.site, workspace.settings, job.start, job.end, job.options, memo, job.patience, shared)
 
 
+def prompt_periods(workspace: Workspace, job: Job, first: Hour) -> list[Span]:
+    """From the final series' first hour on, but for any time between two periods that were fetched on their own."""
+    wanted = request_for(workspace, job, HISTORY).memo.get("wanted") or [(first, first)]
+    return spans.within([*wanted, (wanted[-1][1], LATEST), (first, wanted[0][0])], (first, LATEST))
+
+
 def stored_span(workspace: Workspace, site: Site) -> Span | None:
     return workspace.span(site) if history.span(workspace.db, site) else None
 
@@ -117,7 +123,8 @@ class _Download:
             return
         final = history.span(self.db, self.job.site)
         if source and source.delayed and final:
-            self._fetch(PROMPT, lambda request: archive.fetch_prompt(replace(request, end=self.prompt_end), final))
+            periods = prompt_periods(self.workspace, self.job, final[0])
+            self._fetch(PROMPT, lambda request: archive.fetch_prompt(replace(request, end=self.prompt_end), periods))
             self.prompt_end = final[0] - 1  # or each round would ask for the unsettled newest days again
         if self.wants_live:
             self.wants_live = False
@@ -186,9 +193,10 @@ class _Download:
     def _failure(self) -> TempcastError:
         errors = self.errors.values()
         causes = " ".join(dict.fromkeys(map(str, errors)))
-        if not any(isinstance(error, ServiceError) for error in errors):
+        kinds = (LimitReached, Unavailable, ServiceError)
+        kind = next((kind for kind in kinds if any(isinstance(error, kind) for error in errors)), None)
+        if not kind:
             return TempcastError(causes)
-        kind = LimitReached if any(isinstance(error, LimitReached) for error in errors) else ServiceError
         return kind(
             f"Could not fetch all of {self.job.site.name}'s {' and '.join(self.errors)}. {causes} "
             "What arrived is stored, and the next fetch carries on from there."

@@ -1,6 +1,8 @@
 """Fetch a site's history and guidance: a new site or a stored one, all of them, or just what is new."""
 
 import logging
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,11 +11,12 @@ from functools import partial
 import pandas as pd
 
 from tempcast.core import clock
-from tempcast.core.clock import HOUR
+from tempcast.core.clock import HOUR, Hour
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.progress import track
 from tempcast.core.site import Site
-from tempcast.sources.http import LimitReached
+from tempcast.plugin.registry import build_source
+from tempcast.sources.http import LimitReached, Unavailable
 from tempcast.store import sites as stored_sites
 from tempcast.workflows.download import Fetched, Job, download
 from tempcast.workflows.fetch_cost import announce_cost, cost
@@ -23,6 +26,7 @@ from tempcast.workflows.workspace import Workspace, claim
 DEFAULT_SOURCE = "open-meteo"
 
 _IMPORTED = ("table", "grid")
+_MOST_MISSES = 3  # sites in a row whose service is down, after which the rest would only wait in vain
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +62,8 @@ def fetch(
         jobs = [plan(one, source=None, patience=HOUR) if one.source else plan(one, patience=HOUR) for one in every]
         return _fetch_all(workspace, jobs)
     job = plan(locate(workspace, site, latitude, longitude, place, station), patience=60)
+    if not job.source:
+        log.info("%s takes its history from files, so only guidance is fetched.", job.site.name)
     announce_cost(workspace, [cost(workspace, job)])
     fetched = download(workspace, job)
     if source is None and job.source == DEFAULT_SOURCE and not job.site.source:
@@ -70,9 +76,9 @@ def refresh(workspace: Workspace, site: Site) -> Fetched:
     return download(workspace, _refreshing(site)) if site.source else Fetched(site)
 
 
-def announce_refresh(workspace: Workspace, sites: Sequence[Site]) -> None:
-    """Warn if refreshing all these sites cannot fit the free quota."""
-    announce_cost(workspace, [cost(workspace, _refreshing(site)) for site in sites if site.source])
+def refresh_all(workspace: Workspace, sites: Sequence[Site]) -> Outcome:
+    """Refresh many sites, with a warning first if they cannot fit the free quota. Failures are listed, not raised."""
+    return _fetch_all(workspace, [_refreshing(site) for site in sites if site.source])
 
 
 def frame(outcome: Outcome) -> pd.DataFrame:
@@ -90,7 +96,8 @@ def frame(outcome: Outcome) -> pd.DataFrame:
     ]
     counts = ["new_hours", "revised_hours", "new_prompt_hours", "new_guidance"]
     table = pd.DataFrame(rows, columns=["site", "source", *times, *counts])
-    return table.assign(**{name: pd.to_datetime(table[name].astype(float), unit="h", utc=True) for name in times})
+    seconds = table[times].astype(float) * HOUR
+    return table.assign(**{name: pd.to_datetime(seconds[name], unit="s", utc=True) for name in times})
 
 
 def _refreshing(site: Site) -> Job:
@@ -99,6 +106,8 @@ def _refreshing(site: Site) -> Job:
 
 def _source(typed: str | None, station: str | None, cds_dataset: str | None) -> str | None:
     """The source that the options name or imply."""
+    if typed is not None:
+        build_source(typed)  # refuses an unknown one, with the choices
     named = [] if typed is None else [typed.strip().lower()]
     implied = [name for name, option in (("station", station), ("cds", cds_dataset)) if option is not None]
     if len({*named, *implied}) > 1:
@@ -114,7 +123,8 @@ def _job(
     options: dict[str, str],
     patience: int,
 ) -> Job:
-    first, last = (None if typed is None else clock.parse_hour(typed, site.clock) for typed in (start, end))
+    first = None if start is None else clock.parse_hour(start, site.clock)
+    last = None if end is None else _last_hour(end, site)
     if first is not None and first > clock.current_hour():
         raise UsageError(f"--from {start} is in the future. Fetch the past, and `tempcast forecast` will look ahead.")
     if first is not None and last is not None and first > last:
@@ -128,21 +138,28 @@ def _job(
     return Job(site, source, first, None if last is None or last >= clock.current_hour() else last, options, patience)
 
 
+def _last_hour(typed: str | datetime, site: Site) -> Hour:
+    """A date alone includes its whole day."""
+    whole_day = isinstance(typed, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", typed.strip())
+    return clock.parse_hour(f"{whole_day[0]}T23:00" if whole_day else typed, site.clock)
+
+
 def _fetch_all(workspace: Workspace, jobs: list[Job]) -> Outcome:
     """The cheapest go first, so that sites in daily use are served before new ones use up the quota."""
     costs = {job.site.name: cost(workspace, job) for job in jobs}
     announce_cost(workspace, list(costs.values()))
-    outcome, stopped = Outcome([], {}), None
+    outcome = Outcome([], {})
+    misses: Counter[str | None] = Counter()  # in a row, for each source
     for job in track(sorted(jobs, key=lambda job: costs[job.site.name]), "Fetching sites"):
         name = job.site.name
-        if stopped:
-            outcome.failed[name] = stopped
+        if misses[job.source] >= _MOST_MISSES:
+            outcome.failed[name] = "It was not tried, because a service was down or its quota used up."
             continue
         try:
             outcome.fetched.append(download(workspace, job))
+            misses[job.source] = 0
         except TempcastError as error:
             log.warning("%s: %s", name, error)
             outcome.failed[name] = str(error)
-            if isinstance(error, LimitReached):
-                stopped = "Open-Meteo's quota ran out before its turn."
+            misses[job.source] += _MOST_MISSES if isinstance(error, LimitReached) else isinstance(error, Unavailable)
     return outcome

@@ -11,7 +11,16 @@ from tempcast.core.errors import TempcastError
 from tempcast.plugin.registry import build_source
 from tempcast.sources.open_meteo import archive, guidance, quota
 from tempcast.sources.spans import DEFAULT_START
-from tempcast.workflows.download import HISTORY, PAST, PROMPT, Job, request_for, shared_memo, stored_span
+from tempcast.workflows.download import (
+    HISTORY,
+    PAST,
+    PROMPT,
+    Job,
+    prompt_periods,
+    request_for,
+    shared_memo,
+    stored_span,
+)
 from tempcast.workflows.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -30,7 +39,8 @@ def cost(workspace: Workspace, job: Job) -> float:
         except TempcastError:  # the download will say why
             return calls
         span = min([*starts, *(start for start, _ in final)]), clock.current_hour()
-        calls += archive.cost(final + (archive.plan_prompt(request(PROMPT), span) if source.delayed else []))
+        prompt = archive.plan_prompt(request(PROMPT), prompt_periods(workspace, job, span[0])) if source.delayed else []
+        calls += archive.cost(final + prompt)
     return calls + (guidance.past_cost(request(PAST), span) if span else 0)
 
 

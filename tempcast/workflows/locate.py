@@ -8,6 +8,7 @@ from tempcast.core.errors import UsageError
 from tempcast.core.site import LONGEST_NAME, Site, wrap_longitude
 from tempcast.sources.http import Effort, ServiceError
 from tempcast.sources.iem import stations
+from tempcast.sources.iem.airport import FARTHEST_CHOSEN_KM
 from tempcast.sources.open_meteo import places
 from tempcast.store import sites
 from tempcast.workflows.download import shared_memo
@@ -40,6 +41,8 @@ def locate(
         fallback = "-".join(re.findall(r"[^\W_]+", match.name))[:LONGEST_NAME]
     elif station is not None and not (name and sites.find(workspace.db, name)):
         airport = stations.called(station, _stations(workspace, Effort.given(60)))
+        if name is None and (meant := _only_site_near(workspace, airport)):
+            return meant
         latitude, longitude, fallback = airport.latitude, airport.longitude, airport.id
     else:
         return workspace.site(name)
@@ -72,6 +75,14 @@ def _look_up(workspace: Workspace, typed: str) -> places.Place:
         shown = "; ".join(map(str, others[:_OTHER_PLACES_SHOWN]))
         log.info("For another, add its region or country after a comma. There is also: %s.", shown)
     return match
+
+
+def _only_site_near(workspace: Workspace, airport: stations.Station) -> Site | None:
+    """The store's only site, if it could take its history from this airport."""
+    match sites.every(workspace.db):
+        case [site] if site.source in (None, "station") and airport.distance_to(site) <= FARTHEST_CHOSEN_KM:
+            return site
+    return None
 
 
 def _stations(workspace: Workspace, effort: Effort) -> list[stations.Station]:

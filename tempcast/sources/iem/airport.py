@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from datetime import UTC
 
 from tempcast.core import clock
@@ -17,8 +17,8 @@ from tempcast.sources.iem.stations import Station
 from tempcast.sources.open_meteo.guidance import ground_height
 from tempcast.sources.spans import Coverage
 
-NEAR_KM = 50
-_FARTHEST_CHOSEN_KM = 150
+_NEAR_KM = 50
+FARTHEST_CHOSEN_KM = 150
 _ODD_HEIGHT_M = 200  # worth over a degree
 _MOST_TRIED = 5
 _TRIAL = 30 * DAY
@@ -34,6 +34,8 @@ class Airport:
     delayed = False
 
     def fetch(self, request: Request) -> Iterator[Chunk]:
+        if not request.site.source:  # an earlier try that brought nothing ties the site to no station
+            request = replace(request, memo={})
         coverage = Coverage.of(request, _EARLIEST)
         station = _kept(request) or _choose(request, coverage.period[1])
         ground = request.site.elevation
@@ -43,14 +45,14 @@ class Airport:
         recorded = [span for span in spans.pieces(coverage.missing, _DAYS_AT_ONCE) if station.began_by(span[1])]
         for span in spans.announced(recorded, f"the reports of {station.id}"):
             history = reports.download(request, station, span)
-            coverage = coverage.holding(spans.settled(span, history))
+            coverage = coverage.holding(spans.settled(history))
             memo = {**coverage.memo, "station": astuple(station)}
             yield Chunk(history, origin=_origin(station, request.site, ground), elevation=ground, memo=memo)
 
 
 def _kept(request: Request) -> Station | None:
     """A site stays with its first station."""
-    if "station" not in request.memo or not request.site.source:
+    if "station" not in request.memo:
         return None
     station, typed = Station(*request.memo["station"]), request.options.get("station")
     if typed and not station.is_called(typed):
@@ -62,21 +64,21 @@ def _choose(request: Request, end: clock.Hour) -> Station:
     site, listed = request.site, stations.every(request.settings, request.shared, Effort.given(request.patience))
     if typed := request.options.get("station"):
         station = stations.called(typed, listed)
-        if station.distance_to(site) > _FARTHEST_CHOSEN_KM:
+        if station.distance_to(site) > FARTHEST_CHOSEN_KM:
             raise TempcastError(
                 f"{station} is {station.distance_to(site):.0f} km from {site.name}, too far to stand for it. "
                 f"To forecast for the airport itself, run `tempcast fetch --station {station.id}` without a place."
             )
         return station
     listed.sort(key=lambda station: station.distance_to(site))
-    near = [station for station in listed if station.distance_to(site) <= NEAR_KM]
+    near = [station for station in listed if station.distance_to(site) <= _NEAR_KM]
     for station in sorted(near, key=lambda station: not station.began_by(end - YEAR))[:_MOST_TRIED]:
         share = len(reports.download(request, station, (end - _TRIAL + 1, end)).observed) / _TRIAL
         if share >= _USABLE_SHARE:
             return station
         log.info("Passing over %s, which reported only %.0f%% of its last month's hours.", station, 100 * share)
     raise TempcastError(
-        f"No airport within {NEAR_KM} km of {site.name} has a usable record; the nearest is {listed[0]}, "
+        f"No airport within {_NEAR_KM} km of {site.name} has a usable record; the nearest is {listed[0]}, "
         f"{listed[0].distance_to(site):.0f} km away. Choose one with --station ID, or use --source open-meteo."
     )
 

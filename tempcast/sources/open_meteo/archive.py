@@ -34,17 +34,16 @@ class Reanalysis:
         coverage, revised = _coverage(request)
         for span in spans.announced(plan_final(request), "the reanalysis"):
             history, reply = series(request, FINAL, span)
-            coverage = coverage.holding(spans.settled(span, history))
+            coverage = coverage.holding(spans.settled(history))
             memo = {**coverage.memo, "revised": revised}
             yield Chunk(history, origin=_origin(request.site, reply), elevation=reply.elevation, memo=memo)
 
 
-def fetch_prompt(request: Request, final: Span) -> Iterator[Chunk]:
-    """The prompt series, from where the final one starts."""
+def fetch_prompt(request: Request, periods: list[Span]) -> Iterator[Chunk]:
     held = request.memo.get("held", [])
-    for span in plan_prompt(request, final):
+    for span in plan_prompt(request, periods):
         prompt, reply = series(request, PROMPT, span)
-        held = spans.merged([*held, spans.settled(span, prompt)])
+        held = spans.merged([*held, spans.settled(prompt)])
         yield Chunk(prompt=prompt, elevation=reply.elevation, memo={"held": held})
 
 
@@ -52,10 +51,10 @@ def plan_final(request: Request) -> list[Span]:
     return spans.pieces(_coverage(request)[0].missing, _DAYS_AT_ONCE)
 
 
-def plan_prompt(request: Request, final: Span) -> list[Span]:
-    start = max(final[0], _PROMPT_FROM, request.start or _PROMPT_FROM)
-    wanted = start, clock.current_hour() if request.end is None else request.end
-    return spans.pieces(spans.without([wanted], request.memo.get("held", [])), _DAYS_AT_ONCE)
+def plan_prompt(request: Request, periods: list[Span]) -> list[Span]:
+    start = max(_PROMPT_FROM, request.start or _PROMPT_FROM)
+    wanted = spans.within(periods, (start, clock.current_hour() if request.end is None else request.end))
+    return spans.pieces(spans.without(wanted, request.memo.get("held", [])), _DAYS_AT_ONCE)
 
 
 def cost(plan: list[Span]) -> float:

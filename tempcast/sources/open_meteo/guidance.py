@@ -23,8 +23,8 @@ from tempcast.sources.spans import Span
 _VARIABLES = ("temperature_2m", "dew_point_2m", "wind_speed_10m", "cloud_cover")  # in the order of FIELDS
 _LIVE_DAYS = 8  # the rest of today and the longest horizon
 
-_DAYS_BEFORE = (1, 2, 3)  # the third is what leads up to 48 hours need to be free of leaks
-_PAST_VARIABLES = [f"{name}_previous_day{days}" for days in _DAYS_BEFORE for name in _VARIABLES]
+DAYS_BEFORE = (1, 2, 3)  # the third is what leads up to 48 hours need to be free of leaks
+_PAST_VARIABLES = [f"{name}_previous_day{days}" for days in DAYS_BEFORE for name in _VARIABLES]
 _ARCHIVED_FROM = clock.parse_hour("2024-01-01", UTC)
 _TRAINING_DAYS = 730  # each season twice
 _DAYS_AT_ONCE = 370
@@ -108,7 +108,7 @@ def plan_past(request: Request, history: Span, model: str) -> list[Span]:
         return []
     last = history[1] if request.end is None else min(history[1], request.end)
     first = (last // DAY + 1 - _TRAINING_DAYS) * DAY if request.start is None else request.start
-    missing = spans.without([(max(first, history[0], _ARCHIVED_FROM), last + max(_DAYS_BEFORE) * DAY)], held)
+    missing = spans.without([(max(first, history[0], _ARCHIVED_FROM), last + max(DAYS_BEFORE) * DAY)], held)
     # The archived live forecasts cover the newest days until the next top-up.
     due = [span for span in missing if not held or span[0] <= now - spans.UNSETTLED - _TOP_UP_EVERY + 1]
     return spans.pieces(due, _DAYS_AT_ONCE)
@@ -123,9 +123,9 @@ def previous_runs(request: Request, model: str, span: Span) -> Guidance:
     """Series N holds the newest run started 24·N hours or more before each hour, which was published only later."""
     reply = download(request, request.settings.previous_runs_url, [model], _PAST_VARIABLES, span)
     delay = _PUBLISHED_AFTER + _LOOK_AHEAD.get(model, _LONGEST_LOOK_AHEAD)
-    known_at = np.concatenate([(reply.hours - days * DAY + delay) * HOUR for days in _DAYS_BEFORE])
-    values = np.concatenate([_fields(reply, f"_previous_day{days}") for days in _DAYS_BEFORE])
-    return _guidance(model, known_at, np.tile(reply.hours, len(_DAYS_BEFORE)), values).known_by(clock.now())
+    known_at = np.concatenate([(reply.hours - days * DAY + delay) * HOUR for days in DAYS_BEFORE])
+    values = np.concatenate([_fields(reply, f"_previous_day{days}") for days in DAYS_BEFORE])
+    return _guidance(model, known_at, np.tile(reply.hours, len(DAYS_BEFORE)), values).known_by(clock.now())
 
 
 def _each_model(models: Sequence[str], fetch: Callable[[str], Iterator[Chunk]], failed: set[str]) -> Iterator[Chunk]:

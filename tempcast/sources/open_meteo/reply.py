@@ -15,7 +15,7 @@ _FACTORS = {"°C": 1, "hPa": 1, "mm": 1, "°": 1, "%": 1, "m/s": 1, "km/h": 1 / 
 
 
 class _Hourly(BaseModel):
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False)
 
     time: list[Annotated[int, Field(ge=-(2**40), le=2**40)]] | list[str]
     __pydantic_extra__: dict[str, list[float | None]]
