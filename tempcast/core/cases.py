@@ -97,9 +97,13 @@ class Cases:
             mean: Floats = (totals[last] - totals[first]) / (counts[last] - counts[first])
         return mean.astype(np.float32)
 
-    def guidance(self, leads: Ints | None = None) -> Outlook:
-        """The guidance known by each case's cut-off. Leads may be zero or negative, to compare with readings."""
-        return self._guidance.outlook(self.issued[:, None] + (self.leads if leads is None else leads), self._cutoff)
+    def guidance(self, leads: Ints | None = None, *, earlier: int = 0) -> Outlook:
+        """The guidance known by each case's cut-off, or that many hours earlier.
+
+        Leads may reach back through the window, to compare with readings, and up to a day past the horizon.
+        """
+        valid = self.issued[:, None] + (self.leads if leads is None else leads)
+        return self._guidance.outlook(valid, np.maximum(self._cutoff - max(0, earlier) * HOUR, EARLIEST * HOUR))
 
     def without_readings(self, hours: Ints | int) -> Self:
         """The same cases as if the newest hours had not arrived."""

@@ -49,6 +49,11 @@ def normal_at(climate: Floats, hours: Ints) -> Floats:
     return normals.take(hours - first)
 
 
+def daily_mean(climate: Floats) -> Floats:
+    """The same climate without its daily cycle."""
+    return np.where(np.arange(len(climate)) % (1 + 2 * _DAILY) == 0, climate, 0)
+
+
 def _basis(hours: Ints) -> Floats:
     constant = np.ones((len(hours), 1), np.float32)
     annual = np.hstack([constant, harmonics(hours, YEAR, _ANNUAL)])
