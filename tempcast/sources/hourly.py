@@ -10,8 +10,6 @@ from tempcast.core.history import VARIABLES, History
 
 TOLERANCE = HOUR // 2  # a reading counts for its nearest hour, and one at half past for the next
 
-_ENOUGH_RAIN_READINGS = 0.9  # the share of an hour's readings without which their sum would mislead
-
 
 def to_hourly(seconds: Ints, columns: Mapping[str, Floats]) -> History:
     """Each hour's nearest reading, and the rain of the hour that ends there.
@@ -74,5 +72,5 @@ def _nearest(seconds: Ints) -> Ints:
 
 def _hourly_rain(seconds: Ints, amounts: Floats) -> tuple[Ints, Floats]:
     hours, firsts, counts = np.unique(-(-seconds // HOUR), return_index=True, return_counts=True)
-    whole = counts >= int(_ENOUGH_RAIN_READINGS * HOUR / usual_step(seconds) + 0.5)
+    whole = counts >= HOUR // usual_step(seconds)  # the sum of fewer readings would be too dry
     return hours[whole], np.add.reduceat(amounts, firsts)[whole]

@@ -1,28 +1,73 @@
-"""Bringing files into a site."""
+"""Bringing files into a site: tables of readings, tables of guidance, or grids."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
-import pandas as pd
 
-from tempcast.core.arrays import Ints
-from tempcast.core.clock import HOUR
-from tempcast.core.guidance import FIELDS, Guidance
+from tempcast.core import clock, quality
+from tempcast.core.arrays import Ints, known_mean
+from tempcast.core.clock import DAY, Hour
+from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.history import VARIABLES, History
-from tempcast.core.site import Origin, Site
+from tempcast.core.progress import track
+from tempcast.core.site import Origin, Site, check_name, distance_km, wrap_longitude
+from tempcast.sources.grid import is_grid, read_grids
+from tempcast.sources.table.answers import Answers
+from tempcast.sources.table.guidance import GuidanceRows, read_guidance
+from tempcast.sources.table.layout import Table, open_table
+from tempcast.sources.table.readings import OWN_THERMOMETER, Readings, read_readings
+from tempcast.sources.table.rows import Understood
+from tempcast.sources.table.series import join
 from tempcast.store import guidance as guidance_store
-from tempcast.store import history, sites
+from tempcast.store import history as history_store
+from tempcast.store import memos, sites
 from tempcast.store.database import transaction
 from tempcast.workflows.workspace import Workspace, claim
+
+Read = TypeVar("Read", Readings, GuidanceRows)
+
+_MEMO = "import"
+_ELSEWHERE_KM = 50  # a reanalysis names its cell, which is nearer than this
+_SAME_CELL_KM = 1
+_JOINT = 2 * DAY  # the hours on each side over which a new file is compared with the history
+_OTHER_UNIT = 15  # °C between those two means: rare in weather, and usual when °C and °F are confused
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Imported:
     site: Site
-    added: int  # hours of history, or rows of guidance
-    replaced: int
+    hours: Ints  # that the files have a value for; of guidance, each row's valid hour
+    added: int  # hours of history that gained a value, or rows of guidance that are new or changed
+    replaced: int = 0  # hours whose value changed
+    variables: tuple[str, ...] = ()
+    flagged: Mapping[tuple[str, quality.Flag], int] = field(default_factory=dict)  # hours, by variable and flag
+    tables: Sequence[tuple[Path, Understood]] = ()
+    guidance: bool = False
+    dry_run: bool = False
+
+    @property
+    def span(self) -> tuple[Hour, Hour]:
+        return int(self.hours.min()), int(self.hours.max())
+
+
+@dataclass(frozen=True)
+class _Request:
+    workspace: Workspace
+    paths: Sequence[Path]
+    name: str
+    stored: Site | None
+    latitude: float | None
+    longitude: float | None
+    typed: Answers
+    sheet: str | None
+    dry_run: bool
 
 
 def import_files(
@@ -33,21 +78,181 @@ def import_files(
     latitude: float | None = None,
     longitude: float | None = None,
     guidance: bool = False,
+    tz: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    units: Mapping[str, str] | None = None,
+    dates: str | None = None,
+    station: str | None = None,
+    sheet: str | None = None,
+    dry_run: bool = False,
 ) -> Imported:
-    table = pd.concat([pd.read_csv(path) for path in paths])
-    with transaction(workspace.db):
-        site = workspace.site_at(site_name or workspace.site().name, latitude, longitude)
-        if guidance:
-            site = sites.save(workspace.db, site)
-            model, models = pd.factorize(table.model, sort=True)
-            values = table.reindex(columns=FIELDS).to_numpy(np.float64)
-            rows = Guidance(tuple(models), model, _seconds(table.known_at), _seconds(table.valid) // HOUR, values)
-            return Imported(site, guidance_store.save(workspace.db, site, rows), 0)
-        site = sites.save(workspace.db, replace(claim(site, "table"), origin=Origin("thermometer", "imported files")))
-        columns = {name: table[name].to_numpy(np.float64) for name in VARIABLES if name in table}
-        saved = history.save(workspace.db, site, History.of(_seconds(table.time) // HOUR, columns))
-        return Imported(site, saved.added, saved.replaced)
+    """Store all of the files or none. The site remembers the answers for later tables of the same layout."""
+    typed = Answers(tz, dates and dates.lower(), station, dict(columns or {}), dict(units or {}))
+    name = workspace.site().name if site_name is None else site_name
+    check_name(name, "site name")
+    if latitude is not None or longitude is not None:
+        workspace.site_at(name, latitude, longitude)  # refuse a wrong place before the long part
+    files = [Path(path) for path in paths]
+    if not files:
+        raise UsageError("Name a file to import.")
+    for path in files:
+        if not path.is_file():
+            raise TempcastError(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Check the path.")
+    request = _Request(
+        workspace, files, name, sites.find(workspace.db, name), latitude, longitude, typed, sheet, dry_run
+    )
+    grids = [path for path in files if is_grid(path)]
+    if grids and guidance:
+        raise UsageError(f"{grids[0]} is a grid file, and --guidance takes only tables.")
+    if grids and len(grids) < len(files):
+        raise TempcastError(f"{grids[0]} is a grid file and others are tables. Give each kind a --site of its own.")
+    imported = _import_guidance(request) if guidance else _import_grids(request) if grids else _import_tables(request)
+    return replace(imported, dry_run=dry_run)
 
 
-def _seconds(times: "pd.Series[str]") -> Ints:
-    return pd.to_datetime(times, utc=True).dt.as_unit("s").astype("int64").to_numpy()
+def _import_tables(request: _Request) -> Imported:
+    read, memo = _read_tables(request, read_readings)
+    series = join(read)
+    if series.disagreements:
+        log.warning("The files disagree in %s hours. The later file won.", f"{series.disagreements:,}")
+    with _writing(request):
+        site = claim(_site(request, next((table.place for table in read if table.place), None)), "table")
+        for path, table in zip(request.paths, read, strict=True):
+            with _naming(path):
+                site = replace(site, origin=_one_origin(site, table.origin))
+                _check_place(request, site, table.place)
+        site = sites.save(request.workspace.db, replace(site, origin=site.origin or OWN_THERMOMETER))
+        new = series.history
+        held = history_store.load(request.workspace.db, site, new.start - _JOINT, new.end)
+        if any(table.unit_remembered for table in read):
+            _check_level(new, held)
+        memos.update(request.workspace.db, site, _MEMO, memo)
+        imported = _save(request.workspace, site, new, series.over(held.between(new.start, new.end)))
+    tables = [(path, table.understood) for path, table in zip(request.paths, read, strict=True)]
+    return replace(imported, tables=tables)
+
+
+def _import_guidance(request: _Request) -> Imported:
+    db = request.workspace.db
+    read, memo = _read_tables(request, read_guidance)
+    with _writing(request):
+        site = sites.save(db, _site(request, None))
+        memos.update(db, site, _MEMO, memo)
+        added = sum(guidance_store.save(db, site, table.guidance) for table in read)
+    tables = [(path, table.understood) for path, table in zip(request.paths, read, strict=True)]
+    valid = np.concatenate([table.guidance.valid for table in read])
+    return Imported(site, valid, added, tables=tables, guidance=True)
+
+
+def _import_grids(request: _Request) -> Imported:
+    db, place = request.workspace.db, (request.latitude, request.longitude)
+    if request.stored:
+        claim(request.stored, "grid")
+        place = request.stored.latitude, request.stored.longitude
+    grid = read_grids(request.paths, *place)
+    for note in grid.notes:
+        log.info("%s", note)
+    with _writing(request):
+        site = claim(_site(request, (grid.latitude, grid.longitude)), "grid")
+        if not (site.origin and history_store.span(db, site)):
+            site = replace(site, origin=grid.origin)
+        elif (
+            len(grid.history.observed)
+            and abs((site.origin.distance_km or 0) - (grid.origin.distance_km or 0)) > _SAME_CELL_KM
+        ):
+            raise _second_source(site, grid.origin)
+        imported = _save(request.workspace, sites.save(db, site), grid.history, grid.history)
+    return imported
+
+
+def _read_tables(
+    request: _Request, read: Callable[[Table, Answers, Answers], Read]
+) -> tuple[list[Read], dict[str, object]]:
+    """Each file's contents, and the site's answers by layout with what these files add."""
+    memo = memos.load(request.workspace.db, request.stored, _MEMO) if request.stored else {}
+    tables = []
+    for path in track(request.paths, "Reading tables"):
+        with _naming(path):
+            table = open_table(path, request.sheet)
+            tables.append(read(table, request.typed, Answers(**memo.get(table.layout, {}))))
+        for note in tables[-1].understood.notes:
+            log.warning("%s: %s", path, note)
+        memo[table.layout] = asdict(tables[-1].answers)
+    return tables, memo
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except TempcastError as error:
+        raise TempcastError(f"{path}: {error}") from error
+
+
+@contextmanager
+def _writing(request: _Request) -> Iterator[None]:
+    """A dry run does all the work, so that its counts and its refusals are the real ones."""
+    with transaction(request.workspace.db):
+        yield
+        if request.dry_run:
+            request.workspace.db.conn.rollback()
+
+
+def _site(request: _Request, place: tuple[float, float] | None) -> Site:
+    """The stored site, or a new one at the typed place, else at the files' own."""
+    typed = request.latitude, request.longitude
+    site = request.workspace.site_at(
+        request.name, *(place if place and not request.stored and None in typed else typed)
+    )
+    # A fixed offset or UTC is a logger's habit, while a place's name is the clock that its people live by.
+    zone = str(clock.parse_zone(request.typed.tz or "UTC"))
+    return replace(site, zone=zone) if not site.id and "/" in zone and not zone.startswith("Etc/") else site
+
+
+def _one_origin(site: Site, origin: Origin | None) -> Origin | None:
+    if site.origin and origin and site.origin != origin:
+        raise _second_source(site, origin)
+    return site.origin or origin
+
+
+def _second_source(site: Site, origin: Origin) -> TempcastError:
+    held = site.origin.description if site.origin else site.source
+    return TempcastError(
+        f"{site.name} takes its history from {held}, and {origin.description} would blur its scores. Use a new --site."
+    )
+
+
+def _check_place(request: _Request, site: Site, place: tuple[float, float] | None) -> None:
+    km = distance_km(site.latitude, site.longitude, place[0], wrap_longitude(place[1])) if place else 0
+    if not place or km <= _ELSEWHERE_KM:
+        return
+    fact = f"for {place[0]:g}, {place[1]:g}, which is {km:,.0f} km from {site.name}"
+    if request.latitude is None:
+        raise TempcastError(f"it is {fact}. Use a new --site, or insist by giving the site's --lat and --lon.")
+    log.warning("A file says that it is %s.", fact)
+
+
+def _check_level(new: History, held: History) -> None:
+    """A logger can be switched to another unit while its header stays the same."""
+    before, after = held.between(new.start - _JOINT, new.start + _JOINT), new.until(new.start + _JOINT)
+    step = abs(known_mean(quality.screened(before)["t2m"]) - known_mean(after["t2m"]))
+    if step > _OTHER_UNIT:
+        raise TempcastError(
+            f"In the unit that was given before, these temperatures are {step:.0f} °C off the stored ones. "
+            "Say which unit they are in, with --unit t2m=degC or --unit t2m=degF."
+        )
+
+
+def _save(workspace: Workspace, site: Site, read: History, new: History) -> Imported:
+    saved = history_store.save(workspace.db, site, new)
+    around = history_store.load(workspace.db, site, read.start - quality.REACH, read.end + quality.REACH)
+    flags = quality.flags(around)[(around.hours >= read.start) & (around.hours <= read.end)]
+    flagged = {
+        (variable, flag): count
+        for column, variable in enumerate(VARIABLES)
+        for flag in quality.Flag
+        if flag and (count := int((flags[:, column] == flag).sum()))
+    }
+    known = ~np.isnan(read.values)
+    variables = tuple(variable for variable, has in zip(VARIABLES, known.any(axis=0), strict=True) if has)
+    return Imported(site, read.hours[known.any(axis=1)], saved.added, saved.replaced, variables, flagged)

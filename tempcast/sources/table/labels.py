@@ -1,0 +1,102 @@
+"""What a column's label says: the role of the column and its unit."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tempcast.sources.table import names
+from tempcast.sources.table.text import fold
+from tempcast.sources.table.units import KINDS, Unit, parse_unit
+
+_BRACKETS = re.compile(r"[(\[]([^()\[\]]*)")
+_ASIDES = re.compile(r"\([^)]*:[^)]*\)")  # such as a logger's serial number
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|[CFK]$|TC)|(?<=[a-z])(?=°)")
+_FRACTION = re.compile(r"(?<=\d)[.,]\d+")  # or a height of 1.50 m would read as 50 m
+_LONGEST_LABEL = 300
+
+
+@dataclass(frozen=True)
+class Column:
+    position: int
+    header: str  # as written, with the rows above and below that belong to it
+    words: str
+    role: str | None
+    rank: int  # of several columns for one role, the highest is meant
+    stated: Unit | None  # by the file
+    implied: Unit | None  # by the name
+
+    def says(self, pattern: str) -> bool:
+        return _has(pattern, self.words)
+
+
+def describe(position: int, name: str, *, group: str = "", below: Sequence[str] = (), legend: str = "") -> Column:
+    """`group` stands above the name, `below` under it, and `legend` explains it further up in the file."""
+    header = " ".join(filter(None, [group, name]))
+    words, unit = _words_and_unit(name)
+    more = _words(" ".join(cell for cell in below if not parse_unit(cell)))
+    unit = unit or next(filter(None, (parse_unit(cell) or _words_and_unit(cell)[1] for cell in below)), None)
+    if code := _code(words) or _code(_words(name)):
+        role, implied = code[0], parse_unit(code[1] or "")
+        if _fits(role, unit) and not legend:
+            return Column(position, name, words, role, 2, unit, implied)
+    if legend:
+        # A legend runs on after its unit, and what follows can only rule the column out.
+        words, unit = _words_and_unit("".join(legend.partition(")")[:2]))
+        more = _words(legend)
+        if role := _role(words, more, unit):
+            return Column(position, header, more, role, _rank(role, words), unit, None)
+        if code and _fits(code[0], unit):
+            return Column(position, header, words, code[0], 2, unit, parse_unit(code[1] or ""))
+        return Column(position, header, words, None, 0, unit, None)
+    over, unit_above = _words_and_unit(group)
+    words, unit = f"{over} {words}".strip(), unit or unit_above
+    role = _role(words, more, unit)
+    return Column(position, header, f"{words} {more}".strip(), role, _rank(role, words), unit, None)
+
+
+def _words(text: str) -> str:
+    spaced = fold(_CAMEL_HUMP.sub(" ", text[:_LONGEST_LABEL]))
+    return " ".join(re.findall(r"[^\W_]+", _FRACTION.sub("", spaced)))
+
+
+def _words_and_unit(label: str) -> tuple[str, Unit | None]:
+    """Take the unit out of a label, from brackets or from its end."""
+    label = _ASIDES.sub(" ", label[:_LONGEST_LABEL]).strip()
+    for inside in _BRACKETS.finditer(label):
+        if unit := parse_unit(inside[1]):
+            return _words(label[: inside.start()] + " " + label[inside.end() :]), unit
+    label = _CAMEL_HUMP.sub(" ", label)
+    for start in re.finditer(r"(?<=[\s_,/:-])\S|[°℃℉%]", label):
+        before, unit = label[: start.start()], parse_unit(label[start.start() :])
+        # The m of "2 m" is a height, and a number that is a word of its own may be one.
+        if unit and unit.name != "m" and unit.scale != 10:
+            return _words(before), unit
+    marked = re.search(r"[°º℃℉]\s?[CF]?\b|[℃℉]|\bdeg ?[CF]\b|\b(cel[sc]ius|fahrenheit)\b", label, re.IGNORECASE)
+    return _words(label), parse_unit(marked[0]) if marked else None
+
+
+def _code(words: str) -> tuple[str, str | None] | None:
+    joined = re.sub(r" |\b(utc|gmt|lst|local)\b", "", words)
+    return next((meaning for code, meaning in names.CODES.items() if re.fullmatch(code, joined)), None)
+
+
+def _role(words: str, more: str, unit: Unit | None) -> str | None:
+    if not words and unit and unit.kind == "temperature":
+        return "t2m"
+    for role, pattern in names.WORDS.items():
+        if _has(pattern, words) and _fits(role, unit):
+            other = f"{names.OTHER}|{names.OTHER_FOR.get(role, names.OTHER)}"
+            return None if _has(other, words) or _has(other, more) else role
+    return None
+
+
+def _fits(role: str, unit: Unit | None) -> bool:
+    return unit is None or (role in KINDS and unit.measures(role)) or (role, unit.name) == ("sp", "inch")
+
+
+def _rank(role: str | None, words: str) -> int:
+    return 2 if role in names.PREFERRED and _has(names.PREFERRED[role], words) else 1
+
+
+def _has(pattern: str, words: str) -> bool:
+    return re.search(rf"\b(?:{pattern})\b", words) is not None

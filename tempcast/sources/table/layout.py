@@ -1,0 +1,205 @@
+"""Finding the table in a text: its separator, its header, and what stands above that."""
+
+import csv
+import hashlib
+import io
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
+from pathlib import Path
+
+import pandas as pd
+
+from tempcast.core.errors import TempcastError
+from tempcast.sources.table.labels import Column, describe
+from tempcast.sources.table.preamble import stated_place, stated_zone
+from tempcast.sources.table.text import fold, read_texts
+from tempcast.sources.table.units import parse_unit
+
+MOST_COLUMNS = 1000
+
+_HEAD_LINES, _HEAD_CHARACTERS = 1000, 2_000_000
+_LONGEST_LINE = 50_000
+_DATED = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d[-/ ][^\W\d]{3,9}[-/ ]\d|\d:\d\d|(?<![\d.])((19|20)\d\d|\d{5,19})(?!\d)")
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
+_STARTS_AS_DATE = re.compile(r"([^\W\d]{3,9},? ){0,2}\d")
+_WORD = re.compile(r"[^\W\d_]")
+_SPACES = " "
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    preamble: Sequence[Row]
+    columns: Sequence[Column]
+    sample: Row  # a typical row, as long as `columns`
+    separator: str
+    body: str
+    first_line: int  # of the body, counted from 1
+    notes: Sequence[str]
+
+    @property
+    def layout(self) -> str:
+        """The same for tables with the same headers and units, which is how far an answer carries."""
+        described = [(fold(column.header), str(column.stated)) for column in self.columns]
+        return hashlib.sha256(ascii(described).encode()).hexdigest()[:16]
+
+    def cells(self, numbers: Collection[Column], texts: Collection[Column]) -> pd.DataFrame:
+        """These columns by position, and the one past the header's last, indexed by line."""
+        beyond = len(self.columns)
+        header = self.separator.join(map(str, range(beyond + 1)))
+        try:
+            cells = pd.read_csv(
+                io.BytesIO(f"{header}\n{self.body}".encode()),
+                sep=r"\s+" if self.separator == _SPACES else self.separator,
+                usecols=sorted({beyond, *(column.position for column in (*numbers, *texts))}),
+                dtype={str(column.position): object for column in texts},
+                index_col=False,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+            )
+        except pd.errors.ParserError as error:
+            raise TempcastError(f"its rows cannot be split ({error}). Look for a stray quotation mark.") from error
+        cells.index += self.first_line
+        return cells.rename(columns=int).dropna(how="all")
+
+
+def open_table(path: Path, sheet: str | None = None) -> Table:
+    """The file's table. Of several sheets or zipped files, the named one or the only one that holds a table."""
+    texts = read_texts(path)
+    if len(texts) > 1:
+        names = [name for name, text in texts.items() if (name == sheet if sheet else _holds_readings(text))]
+        if len(names) != 1:
+            raise TempcastError(f"say which part to read with --sheet: {', '.join(names or texts)}.")
+        return _find_table(texts[names[0]])
+    return _find_table(next(iter(texts.values()), ""))
+
+
+def _holds_readings(text: str) -> bool:
+    try:
+        return any(column.role == "t2m" for column in _find_table(text).columns)
+    except TempcastError:
+        return False
+
+
+def _find_table(text: str) -> Table:
+    lines = text[:_HEAD_CHARACTERS].split("\n", _HEAD_LINES)[:_HEAD_LINES]
+    dated = [number for number, line in enumerate(lines) if _DATED.search(line) and not line.startswith("#")]
+    if not dated:
+        raise TempcastError("it has no rows with a time and a reading. Check that the export is complete.")
+    typical = dated[(len(dated) - 1) * 2 // 3 + (len(dated) == 2)]  # past the titles, and short of any footer
+    separator = _separator(lines[typical])
+    if separator == _SPACES and _is_aligned(lines[typical]):
+        return _find_table(re.sub(r" {2,}", "\t", re.sub(r"(?m)^ +", "", text)))
+    rows = [_split(line, separator) for line in lines[: typical + 1]]
+    if max(map(len, rows)) > MOST_COLUMNS:
+        raise TempcastError(f"it is past the limit of {MOST_COLUMNS} columns. Export fewer.")
+    top, main, end = _header_rows(rows)
+    columns = _columns(rows[:main], rows[top:main], rows[main:end], rows[typical])
+    sample = (rows[typical] + [""] * len(columns))[: len(columns)]
+    body = text[sum(len(line) + 1 for line in lines[:end]) :]
+    notes = []
+    # Joined exports may differ in the clock or the place above their headers, which only the first one shows us.
+    joinable = not (stated_zone(rows[:main]) or stated_place(rows[:main]))
+    if end and (other := _next_table(body, separator, rows[main], joinable=joinable)) is not None:
+        body = body[:other]
+        line = end + 1 + body.count("\n")
+        notes.append(f"Another table starts on line {line} and was not read. Give it a file of its own.")
+    if (torn := _torn_line(body, separator)) is not None:
+        body = body[:torn]
+        notes.append("The last line is cut short and was not read.")
+    return Table(rows[:main], columns, sample, separator, body, end + 1, notes)
+
+
+def _separator(line: str) -> str:
+    """Judged on the start of one row, since titles, ragged rows and free text would each mislead."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = ["\t", ";", "|", ",", _SPACES]
+    start = re.sub(r"\"[^\"]*\"|['\"]", "x", line.strip(" "))[:80]
+    return sniffer.sniff(start + " x", "".join(sniffer.preferred)).delimiter
+
+
+def _is_aligned(line: str) -> bool:
+    """Whether wide gaps part the columns, while single spaces lie inside a time."""
+    cells = re.split(r" {2,}", line.strip())
+    return len(cells) > 1 and any(re.fullmatch(r"\S+ \d\d?:[\d:]+( \w+)?", cell) for cell in cells)
+
+
+def _split(line: str, separator: str) -> Row:
+    line = line.lstrip("#") if not line.startswith(f"#{separator}") or separator == _SPACES else line
+    line = line.strip() if separator == _SPACES else line
+    cells = next(csv.reader([line[:_LONGEST_LINE]], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def _is_heading(row: Row) -> bool:
+    filled = [cell for cell in row if cell]
+    if any(_STARTS_AS_DATE.match(cell) and _DATED.search(cell) for cell in filled):
+        return False
+    return any(map(_WORD.search, filled)) and sum(bool(_NUMBER.fullmatch(cell)) for cell in filled) <= len(filled) // 8
+
+
+def _known(row: Row) -> int:
+    """How much a row looks like the names of a table of readings."""
+    roles = {describe(0, cell).role for cell in row if cell and not parse_unit(cell)} - {None}
+    return len(roles) + 2 * ("time" in roles and len(roles) > 1)
+
+
+def _header_rows(rows: list[Row]) -> tuple[int, int, int]:
+    """Where the header starts, its row of names, and where it ends. The last of `rows` is a typical reading."""
+    runs = [list(run) for heading, run in groupby(range(len(rows) - 1), lambda at: _is_heading(rows[at])) if heading]
+    wide = [[at for at in run if len(rows[at]) > 1] for run in runs]
+    blocks = [(run, max(reversed(named), key=lambda at: _known(rows[at]))) for run, named in zip(runs, wide) if named]
+    if not blocks:
+        return 0, 0, 0
+    # A file may hold a small table before the large one, or repeat its header where exports were joined.
+    nearest = max(reversed(blocks), key=lambda block: min(_known(rows[block[1]]), 2))
+    run, main = next(block for block in blocks if rows[block[1]] == rows[nearest[1]])
+    return max(run[0], main - 1), main, run[-1] + 1
+
+
+def _columns(preamble: list[Row], above: list[Row], header: list[Row], sample: Row) -> list[Column]:
+    names, *below = header or [[f"column {number + 1}" for number in range(len(sample))]]
+    legends = dict(filter(None, (_legend(" ".join(row), names) for row in preamble)))
+
+    def described(groups: Row) -> list[Column]:
+        cells = enumerate(zip_longest(names, groups[: len(names)], *(row[: len(names)] for row in below), fillvalue=""))
+        return [
+            describe(at, name, group=group, below=under, legend=legends.get(name, ""))
+            for at, (name, group, *under) in cells
+        ]
+
+    columns = described([])
+    # The row above is as likely a title, so it is read only if the names cannot stand without it.
+    if above and len(above[0]) == len(names) and sum(column.role == "t2m" for column in columns) != 1:
+        grouped = described(above[0])
+        return grouped if any(column.role == "t2m" for column in grouped) else columns
+    return columns
+
+
+def _legend(line: str, names: Row) -> tuple[str, str] | None:
+    """A line such as `T = Temperature (in 0.1 degrees Celsius)`."""
+    match = re.match(r"(\w+)(?: *[=:] *|  +)(\D.*)", line)
+    return (match[1], match[2]) if match and match[1] in names and "(" in match[2] else None
+
+
+def _next_table(body: str, separator: str, header: Row, *, joinable: bool) -> int | None:
+    """Where another header starts, such as that of daily values after the hourly ones."""
+    name = next((cell for cell in header if describe(0, cell).role in ("time", "year")), None)
+    for found in re.finditer(re.escape(name), body) if name else ():
+        start = body.rfind("\n", 0, found.start()) + 1
+        row = _split(body[start : found.end() + _LONGEST_LINE].partition("\n")[0], separator)
+        if not _is_heading(row):
+            return None  # the name is a word of the rows themselves
+        if name in row and sum(map(bool, row)) > 1 and not (joinable and row == header):
+            return start
+    return None
+
+
+def _torn_line(body: str, separator: str) -> int | None:
+    """Where a last line starts that a logger had not finished writing. Its last number may lack digits."""
+    *_, previous, last = f"\n{body[-2 * _LONGEST_LINE :]}".split("\n")
+    torn = _DATED.search(last) and len(_split(last, separator)) < len(_split(previous, separator))
+    return len(body) - len(last) if torn else None

@@ -1,0 +1,72 @@
+"""What the lines above a header state: the clock, the place and the publisher."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from tempcast.core.site import Origin
+from tempcast.sources.table import names
+from tempcast.sources.table.text import fold
+
+_ZONE = re.compile(r"(?:UTC|GMT) ?[+-]\d\d?(?::?\d\d)?|\b(?:UTC|GMT)\b|\b[A-Z][a-z]+(?:/[A-Z][\w+-]+)+", re.IGNORECASE)
+_AREAS = ("africa", "america", "antarctica", "arctic", "asia", "atlantic", "australia", "europe", "indian", "pacific")
+_NUMBER = r"(-?\d+(?:[.,]\d+)?)"
+
+Preamble = Sequence[Sequence[str]]
+
+
+def zone_in(text: str) -> str | None:
+    """A clock named in a label, as `parse_zone` takes it."""
+    for match in _ZONE.finditer(text.replace("_UTC", " UTC").replace("_utc", " utc")):
+        if "/" not in match[0] or match[0].lower().startswith(_AREAS):
+            return match[0]
+    return None
+
+
+def stated_zone(preamble: Preamble) -> str | None:
+    lines = _statements(preamble)
+    # Open-Meteo names a zone too, but keeps this one offset all year.
+    if any(re.search("utc.?offset.?seconds", line) for line in lines):
+        seconds = _find(rf"utc.?offset.?seconds[\s:=]+{_NUMBER}$", lines)
+        if seconds is None:
+            return None
+        hours, minutes = divmod(abs(int(_number(seconds))) // 60, 60)
+        return f"{'-' if seconds.startswith('-') else '+'}{hours:02d}:{minutes:02d}"
+    return zone_in(_find(r"^(?:debug: )?time ?zone[\s:=>-]+(\S+(?: ?[+-][\d:]+)?)$", lines) or "") or _find(
+        r"^dates\b.* in (utc)$", lines
+    )
+
+
+def says_standard_time(text: str) -> bool:
+    return re.search(r"\blst\b|standard time", fold(text)) is not None
+
+
+def stated_place(preamble: Preamble) -> tuple[float, float] | None:
+    lines = _statements(preamble)
+    # A hemisphere or minutes after the number would change its meaning.
+    north, east = (_find(rf"\b{key}[\s:=]+{_NUMBER}(?:$|\s+[a-z]{{6}})", lines) for key in ("latitude", "longitude"))
+    return (_number(north), _number(east)) if north and east else None
+
+
+def stated_origin(preamble: Preamble) -> Origin | None:
+    text = " ".join(_statements(preamble))
+    return next((Origin("reanalysis", *known) for mark, known in names.REANALYSES.items() if mark in text), None)
+
+
+def _statements(preamble: Preamble) -> list[str]:
+    """Each cell followed by the one under it, and each line."""
+    stacked = [
+        f"{key} {value}"
+        for upper, lower in pairwise(preamble)
+        if len(upper) == len(lower) and sum(map(bool, upper)) > 2
+        for key, value in zip(upper, lower, strict=True)
+    ]
+    return [fold(line) for line in (*stacked, *map(" ".join, preamble))]
+
+
+def _find(pattern: str, lines: Sequence[str]) -> str | None:
+    return next((match[1] for line in lines if (match := re.search(pattern, line))), None)
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))

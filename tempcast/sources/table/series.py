@@ -1,0 +1,61 @@
+"""One hourly history from the readings of several tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tempcast.core.arrays import Ints
+from tempcast.core.clock import HOUR
+from tempcast.core.history import History
+from tempcast.sources.hourly import nearest_hour, to_hourly, usual_step
+from tempcast.sources.table.readings import Readings
+
+_SAME = 1e-3  # °C
+
+
+@dataclass(frozen=True)
+class Series:
+    history: History
+    edges: Ints  # hours whose nearest reading may lie just outside the tables
+    disagreements: int = 0  # hours in which a later table overruled an earlier one
+
+    def over(self, held: History) -> History:
+        """This series as it should be written over one that spans the same hours."""
+        new = self.history
+        yields = np.isin(new.hours, self.edges)[:, None] & ~np.isnan(held.values)
+        # An export gives a late reading the time of its hour. Coming back, it must not lose its mark.
+        late = new.late | (held.late & (np.abs(new["t2m"] - held["t2m"]) < _SAME))
+        return replace(new, values=np.where(yields, np.nan, new.values), late=late)
+
+
+def join(tables: Sequence[Readings]) -> Series:
+    """Where tables overlap, the later one wins."""
+    parts = [part for part in map(_series, tables) if len(part.history)]
+    start, end = min(part.history.start for part in parts), max(part.history.end for part in parts)
+    history, disagreements = History.blank(start, end), 0
+    for part in parts:
+        held = history.between(part.history.start, part.history.end)
+        new, rows = part.over(held), held.hours - start
+        history.values[rows] = np.where(np.isnan(new.values), held.values, new.values)
+        given = ~np.isnan(new["t2m"])
+        history.late[rows[given]], history.provisional[rows[given]] = new.late[given], new.provisional[given]
+        disagreements += int((np.abs(new["t2m"] - held["t2m"]) > _SAME).sum())
+    seconds = np.concatenate([table.seconds for table in tables])
+    # A logger's consecutive files each hold a part of the rain of the hour between them.
+    if len(tables) > 1 and all("tp" in table.columns for table in tables):
+        rain = to_hourly(seconds, {"tp": np.concatenate([table.columns["tp"] for table in tables])})
+        np.copyto(history["tp"], rain.between(start, end)["tp"], where=np.isnan(history["tp"]))
+    return Series(history, _edges(seconds), disagreements)
+
+
+def _series(table: Readings) -> Series:
+    history = to_hourly(table.seconds, table.columns)
+    provisional = np.isin(history.hours, nearest_hour(table.seconds[table.provisional]))
+    return Series(replace(history, provisional=provisional), _edges(table.seconds))
+
+
+def _edges(seconds: Ints) -> Ints:
+    ends = np.array([seconds.min(), seconds.max()])
+    hours = nearest_hour(ends)
+    return hours[(ends - hours * HOUR) * (1, -1) > usual_step(seconds) / 2]

@@ -1,0 +1,28 @@
+"""Small tables written in a test, read by the product's reader."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from tempcast.sources.table.answers import Answers
+from tempcast.sources.table.layout import open_table
+from tempcast.sources.table.readings import read_readings
+
+
+def write(content, name="table.csv"):
+    """Into the test's own working folder."""
+    path = Path(name)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def read(content, sheet=None, **answers):
+    return read_readings(open_table(write(content), sheet), Answers(**answers), Answers())
+
+
+def times(start, count, step="1h", format="%Y-%m-%dT%H:%M:%SZ"):
+    return list(pd.date_range(start, periods=count, freq=step).strftime(format))
+
+
+def table(header, *columns):
+    return "\n".join([header, *(",".join(map(str, row)) for row in zip(*columns, strict=True))]) + "\n"
