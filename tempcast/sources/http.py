@@ -45,7 +45,7 @@ class Effort:
 
     @classmethod
     def given(cls, patience: int) -> "Effort":
-        return cls(3, 120) if patience else cls(2, 15)
+        return cls(3, 60) if patience else cls(2, 15)
 
 
 @dataclass(frozen=True)

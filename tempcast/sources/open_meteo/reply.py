@@ -1,6 +1,6 @@
 """Open-Meteo's JSON, checked and brought to UTC and our units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 import numpy as np
@@ -58,7 +58,7 @@ class Reply:
         if not keep.any():
             raise ValueError("another period")
         columns = {name: column[keep] for name, column in self.columns.items()}
-        return type(self)(self.latitude, self.longitude, self.elevation, self.seconds[keep], columns)
+        return replace(self, seconds=self.seconds[keep], columns=columns)
 
 
 def parse(body: bytes) -> list[Reply]:
