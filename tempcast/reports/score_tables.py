@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tempcast.core.forecast import LEVELS, REFERENCES
+from tempcast.core.forecast import REFERENCES
 from tempcast.core.units import Unit
-from tempcast.reports.verdict import counted, rival_name
+from tempcast.reports.verdict import rival_name
 from tempcast.verification.axes import ALL, CHANCE, Axis
 from tempcast.verification.scorecard import EVENTS, Scorecard
 from tempcast.verification.scores import FAR_TOO_WARM, INTERVALS
@@ -16,6 +16,7 @@ KEY = "Error is forecast minus observed, so + is too warm. ± is half of a 95% i
 
 _VIEWS = {"issued": "issued", "curve": "curve", "at_observed_hour": "at hour"}
 _ORDINALS = ("1st", "2nd", "3rd", "4th", "5th", "6th", "7th")
+_LEVELS = (5, 10, 30, 50, 70, 90, 95)  # as many as fit a phone
 _NONE = "-"
 
 
@@ -56,15 +57,14 @@ class Tables:
             for group, figures in groups.items()
         ]
         compared, scored = int(self.card.comparable.any(axis=1).sum()), len(self.card.issued)
-        note = f"Leads are compared on the {counted(compared, 'forecast')} of {scored:,} observed over all of them."
+        note = f"Leads are compared on the same forecasts: the {compared:,} of {scored:,} observed in full."
         first = "leads" if self.by is None or self.by.name == "lead" else f"leads, {self.by.name}"
         headers = [first, "hours", "bias", "MAE", "RMSE", "CRPS", "in 80%"]
         return ScoreTable(f"How far off? ({self.unit.symbol})", headers, rows, note if compared < scored else "")
 
     def rivals(self) -> ScoreTable:
         rows = []
-        for rival in self.card.rivals:
-            figures = self.card.against(rival)["all"]
+        for rival, figures in self.card.standing.items():
             skill = figures["skill"]
             rmses = (self._degrees(figures[name], interval=False) for name in ("own_rmse", "rival_rmse"))
             interval = f"{skill.low:z.0%} to {skill.high:z.0%}" if skill.has_interval else "too few cases"
@@ -90,8 +90,7 @@ class Tables:
     def peaks(self) -> ScoreTable:
         rows = [
             [
-                period,
-                _VIEWS[view] if axis is ALL else group,
+                f"{_period(kind, ahead)}, {_VIEWS[view] if axis is ALL else group}",
                 _count(figures["bias"]),
                 self._degrees(figures["bias"], "+z.1f"),
                 self._degrees(figures["mae"], ".1f", interval=False),
@@ -101,23 +100,21 @@ class Tables:
                 f"{figures['timing_mae'].value:.1f} h" if "timing_mae" in figures else _NONE,
             ]
             for kind, ahead, axis in self._periods()
-            for period in [f"{_ORDINALS[ahead - 1]} {kind}"]
             for view in (_VIEWS if axis is ALL else ["issued"])
             for group, figures in self.card.peaks(kind, view, ahead, axis).items()
         ]
         far = f">+{self.unit.difference(FAR_TOO_WARM):g}"
         return ScoreTable(
             f"Lows and highs ({self.unit.symbol})",
-            ["ahead", "view", "cases", "bias", "MAE", "too warm", "too cold", far, "timing"],
+            ["", "cases", "bias", "MAE", "too warm", "too cold", far, "timing"],
             rows,
             "Issued: the low or high that was announced. Curve: that of the hourly forecast. At hour: the curve at the "
             "hour of the observed extreme, where even an ideal forecast looks warm at lows and cold at highs.",
-            text_columns=2,
         )
 
     def ranges(self) -> ScoreTable:
         subjects = {"hours": self.card.overall} | {
-            f"{_ORDINALS[ahead - 1]} {kind}": self.card.peaks(kind, "issued", ahead)["all"]
+            _period(kind, ahead): self.card.peaks(kind, "issued", ahead)["all"]
             for kind, ahead, axis in self._periods()
             if axis is ALL
         }
@@ -128,18 +125,18 @@ class Tables:
                 width = self._degrees(figures[f"width_{size}"], ".1f", interval=False)
                 row += [_share(figures[f"coverage_{size}"], interval=True), width]
             rows.append(row)
-        headers = ["of", "cases", "CRPS", "in 80%", "width", "in 90%", "width"]
+        headers = ["", "cases", "CRPS", "in 80%", "width", "in 90%", "width"]
         return ScoreTable(f"Is the uncertainty honest? ({self.unit.symbol})", headers, rows)
 
     def quantiles(self) -> ScoreTable:
-        shares = [self.card.overall[f"below_q{level}"] for level in LEVELS]
+        shares = [self.card.overall[f"below_q{level}"] for level in _LEVELS]
         title = f"Share of the {_count(shares[0])} hours that fell below each quantile"
-        return ScoreTable(title, ["ideal", *(f"{level}%" for level in LEVELS)], [["found", *map(_share, shares)]])
+        return ScoreTable(title, ["ideal", *(f"{level}%" for level in _LEVELS)], [["found", *map(_share, shares)]])
 
     def warnings(self) -> ScoreTable:
         rows = [
             [
-                f"{EVENTS[kind]}, {_ORDINALS[ahead - 1]} {'night' if kind == 'low' else 'day'}"
+                f"{EVENTS[kind]}, {_period('night' if kind == 'low' else 'day', ahead)}"
                 + ("" if axis is ALL else f", {group}"),
                 _count(figures["brier"]),
                 *(f"{figures[name].value:,.0f}" for name in ("events", "hits", "misses", "false_alarms")),
@@ -159,6 +156,7 @@ class Tables:
         rows = [
             [event, _chance_range(group), _count(figures["events"]), f"{figures['events'].value:,.0f}"]
             for kind, event in EVENTS.items()
+            if 1 in self.card.days_ahead(kind)
             for group, figures in self.card.warnings(kind, 1, CHANCE).items()
         ]
         headers = ["", "forecast chance", "nights or days", "it happened"]
@@ -177,6 +175,10 @@ class Tables:
 
     def _side(self, share: Figure, size: Figure, sign: str) -> str:
         return f"{_share(share)} {sign}{self._degrees(size, '.1f', interval=False)}" if size.count else _NONE
+
+
+def _period(name: str, ahead: int) -> str:
+    return f"{_ORDINALS[ahead - 1]} {name}"
 
 
 def _chance_range(group: str) -> str:

@@ -135,8 +135,8 @@ def _standing(card: Scorecard) -> list[str]:
         None: "Too few cases to rank against",
     }
     named: dict[int | None, list[str]] = {outcome: [] for outcome in openings}
-    for rival in card.rivals:
-        skill = card.against(rival)["all"]["skill"]
+    for rival, figures in card.standing.items():
+        skill = figures["skill"]
         margin = f" (errors {abs(skill.value):.0%} {'smaller' if skill.sign > 0 else 'larger'})" if skill.sign else ""
         named[skill.sign if skill.has_interval else None].append(rival_name(rival) + margin)
     need = f": that takes forecasts from {FEWEST_WEEKS} different weeks"

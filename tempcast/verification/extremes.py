@@ -24,7 +24,6 @@ class Extremes:
     """A row for each forecast high, or each low, whose period was observed. They are in order of issue."""
 
     records: NDArray[np.void]
-    ahead: Ints  # 1 for a forecast's first whole day or night, 2 for its second
     observed: Floats
     happened: Mask  # frost or heat
     curve: Floats  # (rows, hours of the period) the model's own
@@ -41,6 +40,7 @@ class Extremes:
                 scores.accuracy(scores.error_of(self.records["t2m"], self.observed))
                 | scores.timing(self._hours_late(self.records["hour"] - self.records["start"]))
                 | scores.uncertainty(quantiles, self.observed)
+                | scores.reliability(quantiles, self.observed)
             )
         at = self.curve_peak if view == "curve" else self.observed_peaks.argmax(axis=1)
         accuracy = scores.accuracy(scores.error_of(_pick(self.curve, at), self.observed))
@@ -58,8 +58,8 @@ class Extremes:
         return at - nearest
 
 
-def pair_extremes(forecasts: Forecasts, period: Period, truth: Truth) -> Extremes:
-    """A period with any provisional hour is provisional."""
+def pair_extremes(forecasts: Forecasts, period: Period, truth: Truth) -> dict[int, Extremes]:
+    """By how far ahead they were: 1 is a forecast's first whole day or night. One provisional hour taints a period."""
     records = forecasts.extremes[forecasts.extremes["kind"] == period.kind]
     ahead = 1 + np.arange(len(records)) - np.searchsorted(records["issued"], records["issued"])
     hours = period.hours(records["start"])
@@ -67,20 +67,20 @@ def pair_extremes(forecasts: Forecasts, period: Period, truth: Truth) -> Extreme
     missing = np.isnan(readings)
     provisional = (truth.is_provisional(hours) & ~missing).any(axis=1)
     kept = (missing.sum(axis=1) <= MOST_MISSING_HOURS) & (provisional == truth.provisional)
-    records, hours, readings = records[kept], hours[kept], readings[kept]
+    records, ahead, hours, readings = records[kept], ahead[kept], hours[kept], readings[kept]
 
     rows = np.searchsorted(forecasts.issued, records["issued"])
     curve = forecasts.t2m[rows[:, None], hours - records["issued"][:, None] - 1]
     observed = period.extreme(readings)
-    return Extremes(
+    pairs = Extremes(
         records,
-        ahead[kept],
         observed,
         happened=period.sign * scores.error_of(observed, records["threshold"]) >= 0,
         curve=curve,
         curve_peak=(period.sign * curve).argmax(axis=1),
         observed_peaks=readings == observed[:, None],
     )
+    return {each: pairs[ahead == each] for each in np.unique(ahead).tolist()}
 
 
 def _pick(values: Floats, at: Ints) -> Floats:

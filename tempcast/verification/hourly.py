@@ -47,5 +47,6 @@ def _usual(values: Ints) -> int:
 
 def _positions(wanted: Ints, among: Ints) -> Ints:
     """Where each value last occurs, or -1."""
-    position = {value: at for at, value in enumerate(among.tolist())}
-    return np.array([position.get(value, -1) for value in wanted.tolist()], np.int64)
+    order = np.argsort(among, kind="stable")
+    found = order[np.searchsorted(among[order], wanted, side="right") - 1]
+    return np.where(among[found] == wanted, found, -1)

@@ -72,33 +72,41 @@ class Scorecard:
         """Every scored hour, pooled."""
         return self.hourly().get("all", {})
 
+    @cached_property
+    def standing(self) -> dict[str, Figures]:
+        """The comparison with each rival over all shared hours."""
+        return {rival: self.against(rival)["all"] for rival in self.rivals}
+
     def hourly(self, axis: Axis = ALL) -> Grouped:
         cases = self._cases(axis)
-        spread = scores.uncertainty(self.forecasts.quantiles[cases], self.observed[cases])
-        return tally(scores.accuracy(self.errors[cases]) | spread, self._coordinates(cases), axis)
+        quantiles, observed = self.forecasts.quantiles[cases], self.observed[cases]
+        wanted = scores.accuracy(self.errors[cases]) | scores.uncertainty(quantiles, observed)
+        if axis is ALL:
+            wanted |= scores.reliability(quantiles, observed)
+        return tally(wanted, self._coordinates(cases, axis), axis)
 
     def against(self, rival: str, axis: Axis = ALL) -> Grouped:
         """Skill on the cases that the two share."""
         cases = self._cases(axis) & ~np.isnan(self.rivals[rival])
         rival_errors = scores.error_of(self.rivals[rival][cases], self.observed[cases])
-        return tally(scores.skill(self.errors[cases], rival_errors), self._coordinates(cases), axis)
+        return tally(scores.skill(self.errors[cases], rival_errors), self._coordinates(cases, axis), axis)
 
     def days_ahead(self, kind: str) -> list[int]:
         """Which of the forecasts' days (for highs) or nights (for lows) have been observed: the first is 1."""
-        return sorted(set(self._extremes[kind].ahead.tolist()))
+        return list(self._extremes[kind])
 
     def peaks(self, kind: str, view: str = "issued", ahead: int = 1, axis: Axis = ALL) -> Grouped:
-        pairs = self._extremes[kind][self._extremes[kind].ahead == ahead]
+        pairs = self._extremes[kind][ahead]
         return tally(pairs.scores(view), self._period_coordinates(pairs), axis)
 
     def warnings(self, kind: str, ahead: int = 1, axis: Axis = ALL) -> Grouped:
         """Of frost for lows, and of heat for highs."""
-        pairs = self._extremes[kind][self._extremes[kind].ahead == ahead].newest()
+        pairs = self._extremes[kind][ahead].newest()
         outcomes = scores.warnings(pairs.records["chance"], pairs.happened, alert_chance=self.alert_chance)
         return tally(outcomes, self._period_coordinates(pairs), axis)
 
     @cached_property
-    def _extremes(self) -> dict[str, Extremes]:
+    def _extremes(self) -> dict[str, dict[int, Extremes]]:
         return {kind: pair_extremes(self.forecasts, period, self.truth) for kind, period in PERIODS.items()}
 
     def _shares_cases(self, curves: Floats) -> bool:
@@ -107,10 +115,14 @@ class Scorecard:
     def _cases(self, axis: Axis) -> Mask:
         return self.comparable if axis.coordinate == "lead" else self.scored
 
-    def _coordinates(self, cases: Mask) -> dict[str, Ints]:
-        rows, columns = np.nonzero(cases)
-        issued, lead = self.forecasts.issued[rows], columns + 1
-        return {"issued": issued, "lead": lead, **self.truth.calendar(issued + lead)}
+    def _coordinates(self, cases: Mask, axis: Axis) -> dict[str, Ints]:
+        return {name: self._grid[name][cases] for name in ("issued", axis.coordinate)}
+
+    @cached_property
+    def _grid(self) -> dict[str, Ints]:
+        valid = self.forecasts.valid
+        issued = np.broadcast_to(self.forecasts.issued[:, None], valid.shape)
+        return {"issued": issued, "lead": valid - issued, **self.truth.calendar(valid)}
 
     def _period_coordinates(self, pairs: Extremes) -> dict[str, Ints]:
         """A day or night belongs to the month in which its extreme came."""

@@ -8,6 +8,7 @@ from tempcast.verification.tally import Score
 
 FAR_TOO_WARM = 2  # °C
 INTERVALS = {80: (10, 90), 90: (5, 95)}
+_DECILES = range(10, 100, 10)
 
 
 def error_of(forecast: Floats, observed: Floats) -> Floats:
@@ -32,10 +33,11 @@ def accuracy(error: Floats) -> dict[str, Score]:
 
 def skill(error: Floats, rival_error: Floats) -> dict[str, Score]:
     """Skill = 1 - RMSE / the rival's RMSE: 1 is perfect, 0 no better than the rival, and below 0 worse."""
+    own, rival = error**2, rival_error**2
     return {
-        "skill": Score(error**2, per=rival_error**2, finish=lambda ratio: 1 - np.sqrt(ratio)),
-        "own_rmse": Score(error**2, finish=np.sqrt),
-        "rival_rmse": Score(rival_error**2, finish=np.sqrt),
+        "skill": Score(own, per=rival, finish=lambda ratio: 1 - np.sqrt(ratio)),
+        "own_rmse": Score(own, finish=np.sqrt),
+        "rival_rmse": Score(rival, finish=np.sqrt),
     }
 
 
@@ -43,15 +45,20 @@ def uncertainty(quantiles: Floats, observed: Floats) -> dict[str, Score]:
     """Scores of quantiles, given as (cases, levels).
 
     CRPS is twice the mean pinball loss over the nine deciles (Gneiting and Ranjan 2011). An interval holds its ends.
-    An honest quantile has its own share of outcomes below it; one that equals it counts half.
     """
-    errors = {level: error_of(column, observed) for level, column in zip(LEVELS, quantiles.T, strict=True)}
-    pinball = [error * ((error > 0) - level / 100) for level, error in errors.items() if level % 10 == 0]
-    scores = {"crps": Score(2 * np.mean(pinball, axis=0))}
+    errors = _quantile_errors(quantiles, observed)
+    pinball = sum((np.maximum(errors[level], 0) - level / 100 * errors[level] for level in _DECILES), np.zeros(1))
+    scores = {"crps": Score(2 * pinball / len(_DECILES))}
     for size, (lower, upper) in INTERVALS.items():
         scores[f"coverage_{size}"] = Score((errors[lower] <= 0) & (errors[upper] >= 0))
         scores[f"width_{size}"] = Score(errors[upper] - errors[lower])
-    return scores | {f"below_q{level}": Score((1 + np.sign(error)) / 2) for level, error in errors.items()}
+    return scores
+
+
+def reliability(quantiles: Floats, observed: Floats) -> dict[str, Score]:
+    """An honest quantile has its own share of outcomes below it. One that equals it counts half."""
+    errors = _quantile_errors(quantiles, observed)
+    return {f"below_q{level}": Score((1 + np.sign(error)) / 2) for level, error in errors.items()}
 
 
 def timing(hours_late: Ints) -> dict[str, Score]:
@@ -72,3 +79,7 @@ def warnings(chance: Floats, happened: Mask, *, alert_chance: float) -> dict[str
         "mean_chance": Score(chance),
         "event_share": Score(happened),
     }
+
+
+def _quantile_errors(quantiles: Floats, observed: Floats) -> dict[int, Floats]:
+    return {level: error_of(column, observed) for level, column in zip(LEVELS, quantiles.T, strict=True)}

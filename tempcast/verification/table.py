@@ -23,11 +23,12 @@ _Topic = tuple[str, str | None, int | None, str | None]  # subject, view, ahead,
 
 def tabulate(site: str, cards: Iterable[Scorecard], by: Axis | None = None) -> pd.DataFrame:
     rows = [
-        (site, card.name, card.truth.name, *topic, axis.name, group, score, f.value, f.low, f.high, f.count)
+        (*owner, *topic, axis.name, group, score, figure.value, figure.low, figure.high, figure.count)
         for card in cards
+        for owner in [(site, card.name, card.truth.name)]
         for topic, axis, grouped in _everything(card, [by] if by else [])
         for group, figures in grouped.items()
-        for score, f in figures.items()
+        for score, figure in figures.items()
     ]
     return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS).round(6)
 

@@ -1,9 +1,9 @@
 """The one mechanism behind every figure: sum by week and group, resample the weeks, and divide last."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -22,9 +22,14 @@ class Score:
     """finish(Σ terms / Σ per). There is a term for each case, and `per` is 1 for each unless given."""
 
     terms: Floats | Mask
-    per: Floats | Mask | None = None  # a mask also narrows the figure's count
+    per: Floats | Mask | None = None
     finish: Callable[[Floats], Floats] = np.asarray
     total: bool = False  # the plain sum, which has no interval
+
+    @property
+    def counted(self) -> Floats | Mask | None:
+        """A mask in `per` narrows the figure's count too."""
+        return self.per if self.per is not None and self.per.dtype == bool else None
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class Figure:
         return (self.low > 0) - (self.high < 0)
 
 
-Figures = dict[str, Figure]  # by score
+Figures = Mapping[str, Figure]  # by score
 Grouped = dict[str, Figures]  # by group; a group without cases is left out
 
 
@@ -58,49 +63,89 @@ def tally(scores: Mapping[str, Score], coordinates: Mapping[str, Ints], axis: Ax
     """
     if not len(coordinates["issued"]):
         return {}
-    add_up = _adder(coordinates["issued"] // WEEK, coordinates[axis.coordinate], axis)
-    cases = add_up(None)
-    present = cases.sum(axis=0) > 0
-    cases = cases[:, present]
-    grouped: Grouped = {group: {} for group, held in zip(axis.groups, present, strict=True) if held}
-    for name, score in scores.items():
-        above = add_up(score.terms)[:, present]
-        below = cases if score.per is None else add_up(score.per)[:, present]
-        counted = below if score.per is not None and score.per.dtype == bool else cases
-        if score.total:
-            value, bounds = above.sum(axis=0), []
-        else:
-            value, bounds = _finish(score, above.sum(axis=0), below.sum(axis=0)), _interval(score, above, below)
-        columns = (column.tolist() for column in (value, counted.sum(axis=0).astype(int), *bounds))
-        for figures, fields in zip(grouped.values(), zip(*columns, strict=True), strict=True):
-            figures[name] = Figure(*fields)
-    return grouped
+    coordinate = coordinates[axis.coordinate]
+    present = set(np.flatnonzero(np.bincount(coordinate)).tolist())
+    groups = {group: held for group, members in axis.groups.items() if (held := list(present.intersection(members)))}
+    add_up = _adder(coordinates["issued"] // WEEK, coordinate, list(groups.values()))
+    distinct = {id(terms): terms for score in scores.values() for terms in (score.terms, score.per, score.counted)}
+    sums = {key: add_up(terms) for key, terms in distinct.items()}  # scores that share terms share the work
+    summed = {
+        name: _Summed(sums[id(score.terms)], sums[id(score.per)], sums[id(score.counted)], score.finish, score.total)
+        for name, score in scores.items()
+    }
+    return {group: _Group(summed, at) for at, group in enumerate(groups)}
 
 
-def _adder(week: Ints, coordinate: Ints, axis: Axis) -> Callable[[Floats | Mask | None], Floats]:
-    """A function that sums terms, or counts cases, into (weeks with cases, groups)."""
+@dataclass(frozen=True)
+class _Sums:
+    weekly: Floats  # (weeks with cases, groups)
+
+    @property
+    def total(self) -> Floats:
+        total: Floats = self.weekly.sum(axis=0)
+        return total
+
+    @cached_property
+    def resampled(self) -> Floats:
+        """(groups, resamples)"""
+        return self.weekly.T @ _draws(len(self.weekly))
+
+
+@dataclass(frozen=True)
+class _Summed:
+    """One score in every group. Resampling is the dear part, so it waits until a figure is read."""
+
+    above: _Sums
+    below: _Sums
+    counted: _Sums
+    finish: Callable[[Floats], Floats]
+    total: bool
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        value = self.above.total if self.total else self._ratio(self.above.total, self.below.total)
+        columns = [value, self.counted.total.astype(int)]
+        if not self.total and len(self.above.weekly) >= FEWEST_WEEKS:
+            columns += self._interval()
+        return [Figure(*fields) for fields in zip(*(column.tolist() for column in columns), strict=True)]
+
+    def _ratio(self, above: Floats, below: Floats) -> Floats:
+        return self.finish(above / np.where(below > 0, below, np.nan))
+
+    def _interval(self) -> list[Floats]:
+        weeks = (self.below.weekly > 0).sum(axis=0)
+        values = np.sort(self._ratio(self.above.resampled, self.below.resampled))  # NaN last
+        last = np.maximum(np.isfinite(values).sum(axis=1) - 1, 0)
+        cut = (last * np.array([_tail(count) for count in weeks.tolist()])).astype(int)
+        groups = np.arange(len(values))
+        return [np.where(weeks < FEWEST_WEEKS, np.nan, values[groups, at]) for at in (cut, last - cut)]
+
+
+@dataclass(frozen=True)
+class _Group(Mapping[str, Figure]):
+    sums: Mapping[str, _Summed]
+    position: int
+
+    def __getitem__(self, score: str) -> Figure:
+        return self.sums[score].figures[self.position]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.sums)
+
+    def __len__(self) -> int:
+        return len(self.sums)
+
+
+def _adder(week: Ints, coordinate: Ints, groups: list[list[int]]) -> Callable[[Floats | Mask | None], "_Sums"]:
+    """A function that sums terms, or counts cases, by week and group."""
     size = int(coordinate.max()) + 1
-    membership = np.zeros((size, len(axis.groups)))
-    for group, members in enumerate(axis.groups.values()):
-        membership[[member for member in members if member < size], group] = 1
+    membership = np.zeros((size, len(groups)))
+    for group, members in enumerate(groups):
+        membership[members, group] = 1
     week = week - week.min()
     block = np.cumsum(np.bincount(week) > 0)[week] - 1
     cell, cells = block * size + coordinate, (block.max() + 1) * size
-    return lambda terms: np.bincount(cell, terms, cells).reshape(-1, size) @ membership
-
-
-def _finish(score: Score, above: Floats, below: Floats) -> Floats:
-    return score.finish(above / np.where(below > 0, below, np.nan))
-
-
-def _interval(score: Score, above: Floats, below: Floats) -> list[Floats]:
-    if len(above) < FEWEST_WEEKS:
-        return []
-    draws = _draws(len(above))
-    values = np.sort(_finish(score, above.T @ draws, below.T @ draws))  # (groups, resamples), NaN last
-    last, weeks = np.maximum(np.isfinite(values).sum(axis=1) - 1, 0), (below > 0).sum(axis=0)
-    cut = (last * np.array([_tail(count) for count in weeks.tolist()])).astype(int)
-    return [np.where(weeks < FEWEST_WEEKS, np.nan, values[np.arange(len(values)), at]) for at in (cut, last - cut)]
+    return lambda terms: _Sums(np.bincount(cell, terms, cells).reshape(-1, size) @ membership)
 
 
 @lru_cache(maxsize=8)
@@ -109,6 +154,7 @@ def _draws(weeks: int) -> Floats:
     return np.random.default_rng(_SEED).multinomial(weeks, np.full(weeks, 1 / weeks), _RESAMPLES).T.astype(float)
 
 
+@cache
 def _tail(weeks: int) -> float:
     """The share to cut from each end. With few weeks 2.5% is too narrow: Hesterberg's (2015) expanded percentile."""
     freedom = max(weeks - 1, 1)

@@ -44,6 +44,6 @@ class Truth:
         return np.pad(self.history.provisional, 1).take(hours - self.history.start + 1, mode="clip")
 
     def calendar(self, hours: Ints) -> dict[str, Ints]:
-        """The coordinates `hour` and `month` of hours inside the history."""
+        """The coordinates `hour` and `month` of hours of any shape. Outside the history they mean nothing."""
         rows = hours - self.history.start
-        return {"hour": self.hour_of_day[rows], "month": self.month[rows]}
+        return {"hour": self.hour_of_day.take(rows, mode="clip"), "month": self.month.take(rows, mode="clip")}

@@ -17,7 +17,7 @@ from tempcast.verification.scorecard import Scorecard
 from tempcast.verification.tally import Grouped
 from tempcast.verification.truth import Truth
 
-_DAYS_BACK = 7
+_DAYS_BACK = 5
 _COLOURS = 7  # classes series-0 to series-6 in style.css
 
 
@@ -120,9 +120,9 @@ def _with_range(hours: Ints, mean: Floats, low: Floats, high: Floats, unit: Unit
 def _temperature_chart(title: str, layers: list[Layer], hours: Ints, site: Site, unit: Unit) -> Chart:
     moments = {hour: to_datetime(hour, site.clock) for hour in range(hours[0], hours[-1] + 1)}
     step = next(step for step in (3, 6, 12, DAY) if len(moments) <= 5 * step or step == DAY)
-    style = "%a %H:%M" if step < DAY else "%a"
-    marks = {float(hour): f"{moment:{style}}" for hour, moment in moments.items() if moment.hour % step == 0}
+    style, first = ("%a %H:%M", 0) if step < DAY else ("%a", 12)
+    marks = {float(hour): f"{moment:{style}}" for hour, moment in moments.items() if moment.hour % step == first}
     limits = {"frost": unit.temperature(site.thresholds.frost), "heat": unit.temperature(site.thresholds.heat)}
     rules = {name: (limit, f"{name} {limit:z.3g}°") for name, limit in limits.items()}
-    days = f"{moments[hours[0]]:%d %b} to {moments[hours[-1]]:%d %b %Y}; each day's name marks its start"
+    days = f"{moments[hours[0]]:%d %b} to {moments[hours[-1]]:%d %b %Y}, marked at noon"
     return Chart(f"{title} ({unit.symbol})", layers, marks, "°", x_title=days if step == DAY else "", rules=rules)
