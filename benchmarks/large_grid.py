@@ -3,7 +3,6 @@
 Run: python benchmarks/large_grid.py   (needs 2 GB of temporary disk space; Linux or macOS)
 """
 
-import csv
 import os
 import subprocess
 import sys
@@ -79,18 +78,25 @@ def write_grib(path: Path, shape: tuple[int, int]) -> int:
     return hours
 
 
+def stored(db: Path) -> list[float]:
+    from tempcast.settings import load_settings
+    from tempcast.workflows.workspace import open_workspace
+
+    with open_workspace(load_settings(db=db)) as workspace:
+        return [round(float(celsius), 1) for celsius in workspace.record(workspace.site()).history["t2m"]]
+
+
 def measure(name: str, write: Callable[[Path], int]) -> bool:
-    with TemporaryDirectory() as folder:
-        path, tempcast = Path(folder) / "grid", [sys.executable, "-m", "tempcast", "--db", f"{folder}/store.db"]
-        with ProcessPoolExecutor(1) as writer:  # a child's peak starts from its parent's, so this process stays small
-            hours = writer.submit(write, path).result()
+    # A child's peak starts from its parent's, so the heavy libraries load only in a worker.
+    with TemporaryDirectory() as folder, ProcessPoolExecutor(1) as worker:
+        path, db = Path(folder) / "grid", Path(folder) / "store.db"
+        hours = worker.submit(write, path).result()
+        command = [sys.executable, "-m", "tempcast", "import", str(path), "--db", str(db), "--site", "large", *SITE]
         began = time.perf_counter()
-        child = subprocess.Popen([*tempcast, "import", str(path), "--site", "large", *SITE], stdout=subprocess.DEVNULL)
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
         seconds, peak = time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-        exported = subprocess.check_output([*tempcast, "export", "history"], text=True).splitlines()
-        stored = [round(float(row["t2m"]), 1) for row in csv.DictReader(exported)]
-        right = status == 0 and stored == [hour % 24 for hour in range(hours)]
+        right = status == 0 and worker.submit(stored, db).result() == [hour % 24 for hour in range(hours)]
         print(
             f"{name:<16} {path.stat().st_size / 1e9:.2f} GB  {hours:>5} hours  peak {peak:4.0f} MB  {seconds:5.1f} s"
             f"  values {'right' if right else 'WRONG'}"

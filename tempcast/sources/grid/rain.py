@@ -9,7 +9,7 @@ from tempcast.core.clock import DAY, Hour
 
 _WET = 0.1  # mm
 _PACKING_NOISE = 0.02  # mm by which a stored total can seem to fall
-_CONVINCING_HOURS = 12
+_CONVINCING_HOURS = 24
 
 
 class Total(NamedTuple):
@@ -29,8 +29,11 @@ def is_cumulative(hours: Ints, mm: Floats, labelled: bool | None) -> bool | None
     after_rain, restarts = before > _WET, hours % DAY == 1
     falls = after_rain & (mm < before - _PACKING_NOISE)
     chances = (after_rain & ~restarts).sum()
-    if (falls & ~restarts).sum() > chances / 20:
+    falling = (falls & ~restarts).sum() / max(1, chances)
+    if falling > 1 / 4:
         return False
+    if falling > 1 / 20:  # totals that restart at other hours, or a mix of both kinds
+        return False if labelled is False else None
     return True if chances >= _CONVINCING_HOURS and (falls & restarts).any() else labelled
 
 

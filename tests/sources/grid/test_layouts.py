@@ -54,6 +54,11 @@ def test_rain_of_unknown_kind_is_left_out():
     assert "Rain is left out" in found.notes[0]
 
 
+def test_totals_that_restart_every_six_hours_are_neither_kind():
+    hours = np.arange(1, 49)
+    assert rain.is_cumulative(hours, (hours - 1) % 6 + 1.0, True) is None
+
+
 @given(st.lists(st.sampled_from([0, 0, 0.05, 0.3, 2, 40]), min_size=2, max_size=100), st.integers(-100, 100))
 def test_running_totals_give_back_their_amounts(amounts, start):
     hours = start + np.arange(len(amounts))

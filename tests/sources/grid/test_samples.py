@@ -153,3 +153,19 @@ def test_interrupted_download_is_refused(samples, tmp_path, name, site, share):
 
 def test_tables_are_not_grids(shared):
     assert not any(map(is_grid, (shared / "user-files").iterdir()))
+
+
+def test_import_command_adds_variables_from_later_files(samples, cli, workspace):
+    temperature, *others = sorted(samples.glob("reanalysis-*"))
+    cli("import", temperature, "--site", "campinas")
+    cli("import", *others, "--site", "campinas")
+    site = workspace.site("campinas")
+    stored = workspace.record(site).history.between(hour("2024-01-15 18:00"), hour("2024-01-15 18:00"))
+    assert (site.latitude, site.longitude, site.origin.kind) == (-22.9, -47.1, "reanalysis")
+    assert [stored[name][0] for name in ("t2m", "sp", "tp")] == pytest.approx([28.37, 939.77, 0.154], abs=0.005)
+
+
+def test_import_command_shows_the_distance_and_refuses_open_sea(samples, cli):
+    coast = samples / "era5land_coast_six_vars.nc"
+    assert "empty over the sea" in cli("import", coast, "--site", "sea", "--lat", 13, "--lon", -90, code=1).stderr
+    assert "3.3 km" in cli("import", coast, "--site", "town", "--lat", 13.73, "--lon", -89.2).output
