@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -10,14 +10,29 @@ from typing import TextIO
 import pandas as pd
 
 from tempcast.cli.options import Format
+from tempcast.core.site import Site
+from tempcast.core.units import Unit
 from tempcast.reports.files import replacing
 from tempcast.reports.formats import write_csv, write_json
 
 
-def write_data(frame: pd.DataFrame, format: Format, out: Path | None = None) -> None:
-    """Write CSV or JSON."""
+def write_data(table: pd.DataFrame | Iterable[pd.DataFrame], format: Format, out: Path | None = None) -> None:
+    """Write a table, whole or in pieces, as CSV or JSON."""
     with destination(out) as stream:
-        (write_json if format is Format.json else write_csv)(frame, stream)
+        (write_json if format is Format.json else write_csv)(
+            [table] if isinstance(table, pd.DataFrame) else table, stream
+        )
+
+
+def show_data(frame: pd.DataFrame, format: Format, unit: Unit, sites: Sequence[Site] = ()) -> None:
+    """Print a table in any of the three formats."""
+    if format is Format.table:
+        from tempcast.reports.console import console
+        from tempcast.reports.frames import show_frame
+
+        show_frame(console(), frame, unit, {site.name: site.clock for site in sites})
+    else:
+        write_data(frame, format)
 
 
 @contextmanager

@@ -18,8 +18,8 @@ from tempcast.core.version import State
 
 _MOST_PATHS = 1920
 _MEMBERS = 480  # the paths issued nearest in the day
-_FEWEST_CASES = 12  # for a regime to get paths of its own
-_UNSEEN_REGIME_WIDENING = 1.5
+_FEWEST_CASES = 40  # for a regime to get paths of its own
+_UNSEEN_REGIME_WIDENING = 1.3
 _EPISODE = 2 * DAY  # errors closer than this are not independent
 _PRIOR_EPISODES = 4  # the weight of the wide prior
 _PRIOR_WIDENING = 1.4

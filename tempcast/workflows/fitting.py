@@ -79,7 +79,8 @@ def fit_version(
         code=team.code,
         trained_at=clock.now(),
     )
-    return Trained(version, states, replace(errors, facts={**errors.facts, "blocks": blocks}))
+    facts = {**errors.facts, "blocks": blocks, "variables": scored.cases.variables}
+    return Trained(version, states, replace(errors, facts=facts))
 
 
 def _examples(record: Record, team: Team, horizon: int) -> Examples:

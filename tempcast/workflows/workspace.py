@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from sqlite_utils import Database
 
@@ -69,6 +70,27 @@ class Workspace:
         if not spans:
             raise TempcastError(f"{site.name} has no temperatures yet. Add some with `tempcast fetch` or `import`.")
         return min(first for first, _ in spans), max(last for _, last in spans)
+
+    def last_reading(self, site: Site) -> Hour:
+        """The newest hour with a temperature that quality control lets through."""
+        last = self.span(site)[1]
+        trusted = self.record(site, last).truth.observed
+        return int(trusted[-1]) if len(trusted) else last - LEAD_IN
+
+    def prompt_start(self, site: Site) -> Hour | None:
+        span = history.span(self.db, site, prompt=True)
+        return span[0] if span else None
+
+    def protect(self, out: Path | None) -> None:
+        """Refuse to write a file over the store."""
+        if out and out.resolve() == self.settings.db.resolve():
+            raise UsageError(f"{out} is the store itself. Give --out another name.")
+
+    def chosen_sites(self, name: str | None, every: bool) -> list[Site]:
+        """What --site and --all-sites select."""
+        if every and name:
+            raise UsageError("Give either --site or --all-sites.")
+        return (sites.every(self.db) if every else []) or [self.site(name)]
 
 
 @contextmanager

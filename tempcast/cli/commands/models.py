@@ -1,5 +1,15 @@
-from tempcast.cli.options import Format, FormatOption
+from tempcast.cli import session
+from tempcast.cli.options import Format, FormatOption, SiteOption
 
 
-def models(format: FormatOption = Format.table) -> None:
-    """List the installed models."""
+def models(site: SiteOption = None, format: FormatOption = Format.table) -> None:
+    """List the installed models, or with --site its trained ones."""
+    from tempcast.cli.output import show_data
+    from tempcast.workflows.listing import current_versions_frame, models_frame
+
+    if site is None:
+        show_data(models_frame(), format, session.settings().unit)
+        return
+    with session.workspace() as workspace:
+        chosen = workspace.site(site)
+        show_data(current_versions_frame(workspace, chosen), format, workspace.settings.unit, [chosen])

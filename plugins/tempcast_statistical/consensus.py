@@ -1,0 +1,71 @@
+"""One curve from any subset of weather models: each loses its usual bias, and the steadier ones count for more.
+
+Removing the biases first keeps the curve from jumping when a model comes or goes.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tempcast.core.arrays import Floats, Ints, known_mean
+from tempcast.core.climate import covers_year, harmonics
+from tempcast.core.clock import DAY, YEAR
+from tempcast.core.guidance import Outlook
+from tempcast.plugin import State
+from tempcast_statistical.regression import crossed, ridge
+
+_PRIOR_DAYS = 2  # the weight of "no bias"
+_FEWEST_DAYS = 3  # for a model to count as known
+_TERMS = 15
+
+
+@dataclass(frozen=True)
+class Consensus:
+    t2m: Floats  # (cases, leads), NaN where no model has a value
+    departures: Floats  # (cases, leads, known models) of each corrected model from t2m, 0 where it is absent
+    support: Floats  # (cases, leads) the share of the known models' weight that is present
+
+
+def fit_consensus(outlook: Outlook, valid: Ints, outcomes: Floats) -> State:
+    """Rows of `bias` and `weight` are the known models, and last what to assume of an unknown one."""
+    errors = outlook.t2m - outcomes[:, :, None]
+    names, biases, variances = [], [], []
+    for position, name in enumerate(outlook.models):
+        known = ~np.isnan(errors[:, :, position])
+        hours, error = valid[known], errors[:, :, position][known]
+        days = len(np.unique(hours // DAY))
+        if days >= _FEWEST_DAYS:
+            basis = _basis(hours)
+            if not covers_year(hours):
+                basis[:, _TERMS // 3 :] = 0
+            bias = ridge(basis, error[:, None], _PRIOR_DAYS * len(hours) / days)[:, 0]
+            names.append(name)
+            biases.append(bias)
+            variances.append(np.mean((error - basis @ bias) ** 2) + 0.1)
+    # Much of a bias is the site's own, so a newcomer probably shares part of it.
+    biases.append(0.7 * np.mean(biases, axis=0) if biases else np.zeros(_TERMS))
+    variances.append(1.2 * max(variances, default=1))
+    weights = np.array(variances) ** -2.0
+    return State({"bias": np.float32(biases), "weight": np.float32(weights / weights.max())}, {"models": names})
+
+
+def combine(state: State, outlook: Outlook, valid: Ints) -> Consensus:
+    known = state.facts["models"]
+    rows = [known.index(name) if name in known else len(known) for name in outlook.models]
+    first = valid.min(initial=valid.max(initial=0))
+    biases = _basis(np.arange(first, valid.max(initial=first) + 1)) @ state.arrays["bias"][rows].T
+    corrected = outlook.t2m - biases[valid - first]
+    present, weights = ~np.isnan(corrected), state.arrays["weight"][rows]
+    with np.errstate(invalid="ignore"):
+        t2m = np.where(present, corrected, 0) @ weights / (present @ weights)
+    to_known = np.eye(len(known) + 1, dtype=np.float32)[rows, :-1]
+    support = present @ (weights * to_known.sum(axis=1)) / max(state.arrays["weight"][:-1].sum(), 1e-6)
+    return Consensus(t2m, np.where(present, corrected - t2m[:, :, None], 0) @ to_known, support)
+
+
+def mean_of_models(values: Floats) -> Floats:
+    return known_mean(values, axis=2)
+
+
+def _basis(hours: Ints) -> Floats:
+    return crossed(harmonics(hours, DAY, 2), harmonics(hours, YEAR, 1))

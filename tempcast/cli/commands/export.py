@@ -1,0 +1,57 @@
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from tempcast.cli import session
+from tempcast.cli.options import (
+    AllSitesOption,
+    BacktestOption,
+    Format,
+    FormatOption,
+    FromOption,
+    ModelsOption,
+    OutOption,
+    SiteOption,
+    ToOption,
+)
+from tempcast.core.errors import UsageError
+
+
+class Table(StrEnum):
+    history = "history"
+    forecasts = "forecasts"
+    extremes = "extremes"
+
+
+def export(
+    table: Annotated[Table, typer.Argument(case_sensitive=False)],
+    site: SiteOption = None,
+    model: ModelsOption = None,
+    backtest: BacktestOption = False,
+    latest: Annotated[bool, typer.Option("--latest", help="Each model's newest forecast. Exit 1 if stale.")] = False,
+    start: FromOption = None,
+    end: ToOption = None,
+    all_sites: AllSitesOption = False,
+    out: OutOption = None,
+    format: FormatOption = Format.csv,
+) -> None:
+    """Write history, forecasts or extremes as CSV or JSON."""
+    import pandas as pd
+
+    from tempcast.cli.output import show_data, write_data
+    from tempcast.workflows import export as workflow
+
+    if out and format is Format.table:
+        raise UsageError("--out writes --format csv or json.")
+    selection = workflow.Selection(model or (), backtest, latest, start, end)
+    with session.workspace() as workspace:
+        workspace.protect(out)
+        sites = workspace.chosen_sites(site, all_sites)
+        pieces = workflow.export(workspace, table, sites, selection)
+        if format is Format.table:
+            show_data(pd.concat(pieces), format, workspace.settings.unit, sites)
+        else:
+            write_data(pieces, format, out)
+        if latest and not backtest:
+            workflow.require_fresh(workspace, sites, selection.models)

@@ -1,0 +1,119 @@
+"""Training and updating a site's live models."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import product
+from typing import Any
+
+from tempcast.core import clock
+from tempcast.core.cases import LONGEST_HORIZON
+from tempcast.core.clock import Hour, parse_hour
+from tempcast.core.errors import TempcastError, UsageError
+from tempcast.core.record import Record
+from tempcast.core.site import Site
+from tempcast.core.version import Trained, Version
+from tempcast.store import guidance, versions
+from tempcast.workflows.batch import Outcome, each_pair
+from tempcast.workflows.fitting import LONGEST_TRAINING, fit_version
+from tempcast.workflows.spread import Workers
+from tempcast.workflows.team import Team
+from tempcast.workflows.workspace import Workspace
+
+DEFAULT_MODEL = "auto"
+DEFAULT_HOURS = 48
+_CLEARLY_WORSE = 1.15  # times the current version's error, each relative to persistence on its own held-out cases
+
+log = logging.getLogger(__name__)
+
+
+class Rejected(TempcastError):
+    """A new version was clearly worse than the current one."""
+
+
+@dataclass(frozen=True)
+class Training:
+    options: Mapping[str, Any] = field(default_factory=dict)  # in an update, on top of the stored version's
+    hours: int | None = None  # None keeps the stored version's horizon
+    until: str | None = None
+    update: bool = False
+    force: bool = False
+
+
+def train(
+    workspace: Workspace,
+    sites: Sequence[Site],
+    models: Sequence[str],
+    training: Training,
+    workers: Workers | None = None,
+) -> list[Outcome[Version]]:
+    names = dict.fromkeys(Team.of(model, training.options).name for model in models or [DEFAULT_MODEL])
+    return train_pairs(workspace, list(product(sites, names)), training, workers)
+
+
+def train_pairs(
+    workspace: Workspace, pairs: Sequence[tuple[Site, str]], training: Training, workers: Workers | None = None
+) -> list[Outcome[Version]]:
+    def finish(site: Site, model: str, trained: Trained) -> Version:
+        return adopt(workspace, site, trained, training).version
+
+    return each_pair(pairs, partial(training_job, workspace, training=training), finish, workers)
+
+
+def training_job(workspace: Workspace, site: Site, model: str, training: Training) -> Callable[[], Trained]:
+    """Read what a training needs, and return it as a job that can run anywhere."""
+    current = versions.newest(workspace.db, site, model)
+    options = {**(current.options if current and training.update else {}), **training.options}
+    team = Team.of(model, options)
+    horizon = check_hours(training.hours or (current.horizon if current else DEFAULT_HOURS))
+    until = parse_hour(training.until, site.clock) if training.until else None
+    record = training_record(workspace, site, team, until)
+    previous = None
+    if training.update and current:
+        fits = (current.code, current.horizon, current.options) == (team.code, horizon, options)
+        if fits and (until is None or current.last <= until):
+            previous = versions.load(workspace.db, current)
+        else:
+            log.info("The stored %s cannot be continued with these settings, so it is trained afresh.", model)
+    log.info("%s %s for %s.", "Updating" if previous else "Training", model, site.name)
+    return partial(fit_version, record, model, options, horizon, previous)
+
+
+def training_record(workspace: Workspace, site: Site, team: Team, until: Hour | None) -> Record:
+    last = workspace.span(site)[1] if until is None else min(until, workspace.span(site)[1])
+    record = workspace.record(site, last - LONGEST_TRAINING, last, guided=team.guided)
+    return record if until is None else record.until(until)
+
+
+def adopt(workspace: Workspace, site: Site, trained: Trained, training: Training) -> Trained:
+    """Make a new version the live one, unless it is clearly worse than the one that it was meant to improve."""
+    new, current = trained.version, versions.newest(workspace.db, site, trained.version.model)
+    if current and not training.force and _comparable(new, current, training.update):
+        ratio = new.rmse * current.persistence_rmse / max(current.rmse * new.persistence_rmse, 1e-6)
+        if ratio > _CLEARLY_WORSE:
+            versions.save(workspace.db, site, trained, "rejected")
+            raise Rejected(
+                f"The new {new.model} for {site.name} errs {ratio - 1:.0%} more than version {current.id}, which "
+                "stays in use. Check the newest data, or add --force to `tempcast train`."
+            )
+    return versions.save(workspace.db, site, trained, "live")
+
+
+def is_usable(workspace: Workspace, site: Site, version: Version, hours: int) -> bool:
+    """Whether a stored version can serve: the same code, a long enough horizon, and no guidance that it never saw."""
+    team = Team.of(version.model, version.options)
+    covered = team.guided and not version.guided and guidance.span(workspace.db, site)
+    missed_guidance = covered and covered[0] < version.last - 3 * clock.DAY
+    return version.code == team.code and version.horizon >= hours and not missed_guidance
+
+
+def check_hours(hours: int) -> int:
+    if not 1 <= hours <= LONGEST_HORIZON:
+        raise UsageError(f"A forecast reaches 1 to {LONGEST_HORIZON} hours ahead, not {hours}.")
+    return hours
+
+
+def _comparable(new: Version, current: Version, update: bool) -> bool:
+    """Other options are the user's explicit choice, and a version of other code or reach cannot serve anyway."""
+    return (new.code, new.horizon) == (current.code, current.horizon) and (update or new.options == current.options)
