@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tempcast.core.clock import Hour, to_datetime
+from tempcast.core.clock import DAY, Hour, to_datetime
 from tempcast.core.record import REANALYSIS_DELAY
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
@@ -68,7 +68,7 @@ def nothing_to_score(verification: Verification) -> str:
     return (
         f"Nothing to score yet. The forecasts run from {_time(hours.min(), site)} to {_time(hours.max(), site)}, and "
         "each hour is scored once `tempcast fetch`, `import` or `daily` has brought its temperature"
-        f"{f' (provisionally at first, finally about {REANALYSIS_DELAY // 24} days later)' if is_late else ''}. "
+        f"{f' (provisionally at first, finally about {REANALYSIS_DELAY // DAY} days later)' if is_late else ''}. "
         f"For scores now, replay the past: {replay}."
     )
 
@@ -137,7 +137,8 @@ def _standing(card: Scorecard) -> list[str]:
     named: dict[int | None, list[str]] = {outcome: [] for outcome in openings}
     for rival, figures in card.standing.items():
         skill = figures["skill"]
-        margin = f" (errors {abs(skill.value):.0%} {'smaller' if skill.sign > 0 else 'larger'})" if skill.sign else ""
+        size = f"{abs(skill.value):.0%}" if abs(skill.value) >= 0.01 else "under 1%"
+        margin = f" (errors {size} {'smaller' if skill.sign > 0 else 'larger'})" if skill.sign else ""
         named[skill.sign if skill.has_interval else None].append(rival_name(rival) + margin)
     need = f": that takes forecasts from {FEWEST_WEEKS} different weeks"
     return [
@@ -153,7 +154,7 @@ def _listed(names: list[str]) -> str:
 
 def _lean(bias: float, unit: Unit) -> str:
     if not round(unit.difference(bias), 1):
-        return "neither warm nor cold"
+        return "neither warm nor cold on average"
     return f"{_degrees(abs(bias), unit)} too {'warm' if bias > 0 else 'cold'}"
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from tempcast.core.cases import LONGEST_HORIZON
+
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _SPANS = (12, 24, 36, 48, 72, 96, 120, 144)
 CHANCE_EDGES = (0, 10, 30, 50, 70, 90, 100)  # percent
@@ -16,7 +18,7 @@ class Axis:
 
 
 ALL = Axis("all", "month", {"all": range(1, 13)})
-LEAD = Axis("lead", "lead", {str(lead): [lead] for lead in range(1, 169)})
+LEAD = Axis("lead", "lead", {str(lead): [lead] for lead in range(1, LONGEST_HORIZON + 1)})
 HOUR_OF_DAY = Axis("hour", "hour", {f"{hour:02d}": [hour] for hour in range(24)})
 MONTH = Axis("month", "month", {name: [month] for month, name in enumerate(MONTHS, start=1)})
 SEASON = Axis("season", "month", {"DJF": [12, 1, 2], "MAM": [3, 4, 5], "JJA": [6, 7, 8], "SON": [9, 10, 11]})

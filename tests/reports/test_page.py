@@ -118,7 +118,12 @@ def test_fahrenheit_reaches_the_whole_page(workspace, cli, tmp_path):
     issue(workspace, store(workspace, truth, run[:-1]), run[-1:])
     cli("report", "--degrees", "F", "--out", "page.html")
     text = text_of(tmp_path / "page.html")
-    for expected in ("Low, Tue 03:00 42.8 °F", "Frost is 32.0 °F", "Off by 1.8 °F", "between 41.0 °F and 59.0 °F"):
+    for expected in (
+        "Mon 8 Jan night, low 42.8 °F",
+        "Frost is 32.0 °F",
+        "Off by 1.8 °F",
+        "between 41.0 °F and 59.0 °F",
+    ):
         assert expected in text
     assert "°C" not in text
 
