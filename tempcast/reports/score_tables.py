@@ -149,7 +149,8 @@ class Tables:
             "Were the warnings right?",
             ["", "cases", "events", "hits", "misses", "false alarms", "Brier"],
             rows,
-            f"A chance of {self.card.alert_chance:.0%} or more is a warning. Each night or day counts once, by its last forecast.",
+            f"A chance of {self.card.alert_chance:.0%} or more is a warning. "
+            "Each night or day counts once, by its last forecast.",
         )
 
     def chances(self) -> ScoreTable:

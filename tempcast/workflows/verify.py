@@ -20,7 +20,7 @@ from tempcast.verification.table import tabulate
 from tempcast.verification.truth import Truth
 from tempcast.workflows.workspace import Workspace
 
-RECENT = 30 * DAY
+RECENT = 60 * DAY  # enough to name a winner, and to hold the last fortnight against earlier scores
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def verify(
 
 
 def verify_recent(workspace: Workspace, site: Site) -> Verification:
-    """The last 30 days of the live record, reading only those."""
+    """The last 60 days of the live record, reading only those."""
     runs = ranked_runs(workspace, site, "live")
     last = max((span[1] for run in runs if (span := forecasts.span(workspace.db, site, run))), default=LATEST)
     return _score(workspace, site, "live", runs, last - RECENT + 1, last)

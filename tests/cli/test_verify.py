@@ -154,8 +154,8 @@ def test_drift_is_a_warning_that_stays_out_of_the_data(workspace, cli):
     assert json.loads(as_json.stdout)
 
 
-def test_the_recent_verification_covers_the_last_thirty_days(season, workspace):
+def test_the_recent_verification_covers_the_last_sixty_days(season, workspace):
     recent = verify_recent(workspace, season)
     first = verdicts(recent, Unit.C)[0]
-    assert (first.title, first.sentences[0]) == ("auto", "Off by 0.8 °C on average over 1,440 hours of 30 forecasts.")
+    assert (first.title, first.sentences[0]) == ("auto", "Off by 0.8 °C on average over 2,880 hours of 60 forecasts.")
     assert drift_warnings(recent, Unit.C) == []
