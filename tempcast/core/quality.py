@@ -78,7 +78,7 @@ def _spikes(hours: Ints, values: Floats, limit: float, foresight: int) -> Iterat
     # A good reading just after a spike jumps too, but it jumps back to the level before.
     earlier = np.maximum(starts[:, None] - np.arange(1, _BACKGROUND + 1), 0)
     recent = hours[starts, None] - hours[earlier] <= _BACKGROUND * _LONGEST_GAP
-    level = np.ma.median(np.ma.array(values[earlier], mask=~recent), axis=1).data
+    level = np.nanmedian(np.where(recent, values[earlier], np.nan), axis=1)
     way = np.sign(values[starts] - values[starts - 1])
     leaves = way * (values[starts] - level) > limit / 2
     starts, way = starts[leaves], way[leaves]
@@ -90,7 +90,7 @@ def _spikes(hours: Ints, values: Floats, limit: float, foresight: int) -> Iterat
         least = np.minimum(least, way * values[after - 1])
         span = hours[after] - hours[before]
         departure = least - np.maximum(way * values[before], way * values[after])
-        back = (departure > limit + _WIDER * (span - 2)) & (span <= 2 * _LONGEST_GAP)
+        back = (departure > limit + _WIDER * (span - 2)) & (span <= 2 * _LONGEST_GAP) & (starts + width <= last)
         for inside in (starts[back] + step for step in range(width)):
             yield inside[hours[after[back]] - hours[inside] <= foresight]
 

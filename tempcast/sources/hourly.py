@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, Ints
+from tempcast.core.arrays import Floats, Ints, Mask
 from tempcast.core.clock import HOUR
 from tempcast.core.history import VARIABLES, History
 
@@ -19,25 +19,24 @@ def to_hourly(seconds: Ints, columns: Mapping[str, Floats]) -> History:
     """
     if not len(seconds):
         return History.blank()
-    order = np.argsort(seconds, kind="stable")
+    order = slice(None) if (seconds[1:] >= seconds[:-1]).all() else np.argsort(seconds, kind="stable")
     seconds = seconds[order]
     history = History.blank(int(nearest_hour(seconds[0])), int(-(-seconds[-1] // HOUR)))
-    taken = np.zeros(len(history), bool)
+    labels, taken = history.hours * HOUR, np.zeros(len(history), bool)
     for variable in filter(columns.__contains__, VARIABLES):
-        instants, values = _distinct(seconds, columns[variable][order])
-        if variable == "tp":
-            hours, amounts = _hourly_rain(instants, values)
-            history[variable][hours - history.start] = amounts
+        instants, values = seconds, columns[variable][order]
+        if (missing := np.isnan(values)).any():
+            instants, values = instants[~missing], values[~missing]
+        if not len(values):
             continue
-        rows = nearest_hour(instants) - history.start
-        after = instants > (rows + history.start) * HOUR
+        if variable == "tp":
+            history[variable][:] = _rain(instants, values, labels)
+            continue
         # The first variable decides whether an hour is late. The others must not bring a later reading in unmarked.
-        usable = np.flatnonzero(~after | history.late[rows] | ~taken[rows])
-        chosen = usable[_nearest(instants[usable])]
-        history[variable][rows[chosen]] = values[chosen]
-        history.late[rows[chosen]] |= after[chosen]
-        taken[rows[chosen]] = True
-    filled = history.hours[~np.isnan(history.values).all(axis=1)]
+        history[variable][:], late = _nearest(instants, values, labels, may_be_late=history.late | ~taken)
+        history.late[late] = True
+        taken |= ~np.isnan(history[variable])
+    filled = history.hours[taken | ~np.isnan(history["tp"])]
     return history.between(int(filled[0]), int(filled[-1])) if len(filled) else History.blank()
 
 
@@ -48,29 +47,24 @@ def nearest_hour(seconds: Ints) -> Ints:
 def usual_step(seconds: Ints) -> int:
     """The median number of seconds from one reading to the next. A lone reading counts as hourly."""
     steps = np.diff(np.sort(seconds, kind="stable"))
-    steps = steps[steps > 0]
-    return int(np.quantile(steps, 0.5, method="lower")) if len(steps) else HOUR
+    steps = np.sort(steps[steps > 0], kind="stable")
+    return int(steps[(len(steps) - 1) // 2]) if len(steps) else HOUR
 
 
-def _distinct(seconds: Ints, values: Floats) -> tuple[Ints, Floats]:
-    known = ~np.isnan(values)
-    seconds, values = seconds[known], values[known]
-    last = np.diff(seconds, append=seconds[-1:] + 1) > 0
-    return seconds[last], values[last]
+def _nearest(seconds: Ints, values: Floats, labels: Ints, may_be_late: Mask) -> tuple[Floats, Mask]:
+    """The value nearest each label, the earlier of two as near, and whether it was read after the label."""
+    following = np.searchsorted(seconds, labels, side="right")
+    next_instants = seconds.take(following, mode="clip")
+    since = np.where(following > 0, labels - seconds[following - 1], HOUR)
+    until = np.where(following < len(seconds), next_instants - labels, HOUR)
+    late = may_be_late & (until < TOLERANCE) & (until < since)
+    following[late] = np.searchsorted(seconds, next_instants[late], side="right")
+    return np.where(late | (since <= TOLERANCE), values[following - 1], np.nan), late
 
 
-def _nearest(seconds: Ints) -> Ints:
-    """Of sorted, distinct instants, the position of the one nearest each hour. The earlier wins a tie."""
-    hours = nearest_hour(seconds)
-    distance = np.abs(seconds - hours * HOUR)
-    beaten = np.zeros(len(seconds), bool)
-    same_hour = hours[1:] == hours[:-1]
-    beaten[1:] |= same_hour & (distance[:-1] <= distance[1:])
-    beaten[:-1] |= same_hour & (distance[1:] < distance[:-1])
-    return np.flatnonzero(~beaten)
-
-
-def _hourly_rain(seconds: Ints, amounts: Floats) -> tuple[Ints, Floats]:
-    hours, firsts, counts = np.unique(-(-seconds // HOUR), return_index=True, return_counts=True)
-    whole = counts >= HOUR // usual_step(seconds)  # the sum of fewer readings would be too dry
-    return hours[whole], np.add.reduceat(amounts, firsts)[whole]
+def _rain(seconds: Ints, amounts: Floats, labels: Ints) -> Floats:
+    last = np.append(seconds[1:] > seconds[:-1], True)
+    rows = (seconds[last] - (labels[0] - HOUR + 1)) // HOUR
+    totals, counts = (np.bincount(rows, weights, len(labels)) for weights in (amounts[last], None))
+    # The sum of fewer readings than an hour should have would be too dry.
+    return np.where(counts >= max(1, HOUR // usual_step(seconds)), totals, np.nan)

@@ -10,32 +10,29 @@ from typing import TypeVar
 import numpy as np
 
 from tempcast.core import clock, quality
-from tempcast.core.arrays import Ints, known_mean
-from tempcast.core.clock import DAY, Hour
+from tempcast.core.arrays import Ints
+from tempcast.core.clock import Hour
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.progress import track
-from tempcast.core.site import Origin, Site, check_name, distance_km, wrap_longitude
+from tempcast.core.site import Site, check_name
 from tempcast.sources.grid import is_grid, read_grids
 from tempcast.sources.table.answers import Answers
 from tempcast.sources.table.guidance import GuidanceRows, read_guidance
 from tempcast.sources.table.layout import Table, open_table
 from tempcast.sources.table.readings import OWN_THERMOMETER, Readings, read_readings
 from tempcast.sources.table.rows import Understood
-from tempcast.sources.table.series import join
+from tempcast.sources.table.series import join, overlay
 from tempcast.store import guidance as guidance_store
 from tempcast.store import history as history_store
 from tempcast.store import memos, sites
 from tempcast.store.database import transaction
+from tempcast.workflows import belonging
 from tempcast.workflows.workspace import Workspace, claim
 
 Read = TypeVar("Read", Readings, GuidanceRows)
 
 _MEMO = "import"
-_ELSEWHERE_KM = 50  # a reanalysis names its cell, which is nearer than this
-_SAME_CELL_KM = 1
-_JOINT = 2 * DAY  # the hours on each side over which a new file is compared with the history
-_OTHER_UNIT = 15  # °C between those two means: rare in weather, and usual when °C and °F are confused
 
 log = logging.getLogger(__name__)
 
@@ -119,15 +116,17 @@ def _import_tables(request: _Request) -> Imported:
         site = claim(_site(request, next((table.place for table in read if table.place), None)), "table")
         for path, table in zip(request.paths, read, strict=True):
             with _naming(path):
-                site = replace(site, origin=_one_origin(site, table.origin))
-                _check_place(request, site, table.place)
+                belonging.check_origin(site.origin, table.origin)
+                site = replace(site, origin=site.origin or table.origin)
+                if table.place:
+                    belonging.check_place(site, table.place, insisted=request.latitude is not None)
         site = sites.save(request.workspace.db, replace(site, origin=site.origin or OWN_THERMOMETER))
         new = series.history
-        held = history_store.load(request.workspace.db, site, new.start - _JOINT, new.end)
+        held = _held_around(request.workspace, site, new)
         if any(table.unit_remembered for table in read):
-            _check_level(new, held)
+            belonging.check_level(held, new)
         memos.update(request.workspace.db, site, _MEMO, memo)
-        imported = _save(request.workspace, site, new, series.over(held.between(new.start, new.end)))
+        imported = _save(request.workspace, site, new, series.over(held.between(new.start, new.end)), held)
     tables = [(path, table.understood) for path, table in zip(request.paths, read, strict=True)]
     return replace(imported, tables=tables)
 
@@ -156,13 +155,10 @@ def _import_grids(request: _Request) -> Imported:
         site = claim(_site(request, (grid.latitude, grid.longitude)), "grid")
         if not (site.origin and history_store.span(db, site)):
             site = replace(site, origin=grid.origin)
-        elif (
-            len(grid.history.observed)
-            and abs((site.origin.distance_km or 0) - (grid.origin.distance_km or 0)) > _SAME_CELL_KM
-        ):
-            raise _second_source(site, grid.origin)
-        imported = _save(request.workspace, sites.save(db, site), grid.history, grid.history)
-    return imported
+        elif len(grid.history.observed):
+            belonging.check_origin(site.origin, grid.origin)
+        site, new = sites.save(db, site), grid.history
+        return _save(request.workspace, site, new, new, _held_around(request.workspace, site, new))
 
 
 def _read_tables(
@@ -170,10 +166,11 @@ def _read_tables(
 ) -> tuple[list[Read], dict[str, object]]:
     """Each file's contents, and the site's answers by layout with what these files add."""
     memo = memos.load(request.workspace.db, request.stored, _MEMO) if request.stored else {}
+    sheet = memo["sheet"] = request.sheet or memo.get("sheet")
     tables = []
     for path in track(request.paths, "Reading tables"):
         with _naming(path):
-            table = open_table(path, request.sheet)
+            table = open_table(path, sheet)
             tables.append(read(table, request.typed, Answers(**memo.get(table.layout, {}))))
         for note in tables[-1].understood.notes:
             log.warning("%s: %s", path, note)
@@ -209,44 +206,16 @@ def _site(request: _Request, place: tuple[float, float] | None) -> Site:
     return replace(site, zone=zone) if not site.id and "/" in zone and not zone.startswith("Etc/") else site
 
 
-def _one_origin(site: Site, origin: Origin | None) -> Origin | None:
-    if site.origin and origin and site.origin != origin:
-        raise _second_source(site, origin)
-    return site.origin or origin
+def _held_around(workspace: Workspace, site: Site, new: History) -> History:
+    start, end = new.start - quality.REACH, new.end + quality.REACH
+    return history_store.load(workspace.db, site, start, end).between(start, end)
 
 
-def _second_source(site: Site, origin: Origin) -> TempcastError:
-    held = site.origin.description if site.origin else site.source
-    return TempcastError(
-        f"{site.name} takes its history from {held}, and {origin.description} would blur its scores. Use a new --site."
-    )
-
-
-def _check_place(request: _Request, site: Site, place: tuple[float, float] | None) -> None:
-    km = distance_km(site.latitude, site.longitude, place[0], wrap_longitude(place[1])) if place else 0
-    if not place or km <= _ELSEWHERE_KM:
-        return
-    fact = f"for {place[0]:g}, {place[1]:g}, which is {km:,.0f} km from {site.name}"
-    if request.latitude is None:
-        raise TempcastError(f"it is {fact}. Use a new --site, or insist by giving the site's --lat and --lon.")
-    log.warning("A file says that it is %s.", fact)
-
-
-def _check_level(new: History, held: History) -> None:
-    """A logger can be switched to another unit while its header stays the same."""
-    before, after = held.between(new.start - _JOINT, new.start + _JOINT), new.until(new.start + _JOINT)
-    step = abs(known_mean(quality.screened(before)["t2m"]) - known_mean(after["t2m"]))
-    if step > _OTHER_UNIT:
-        raise TempcastError(
-            f"In the unit that was given before, these temperatures are {step:.0f} °C off the stored ones. "
-            "Say which unit they are in, with --unit t2m=degC or --unit t2m=degF."
-        )
-
-
-def _save(workspace: Workspace, site: Site, read: History, new: History) -> Imported:
+def _save(workspace: Workspace, site: Site, read: History, new: History, held: History) -> Imported:
+    """Store `new`, which is what was read less the values that yield to those held."""
     saved = history_store.save(workspace.db, site, new)
-    around = history_store.load(workspace.db, site, read.start - quality.REACH, read.end + quality.REACH)
-    flags = quality.flags(around)[(around.hours >= read.start) & (around.hours <= read.end)]
+    overlay(held, new)
+    flags = quality.flags(held)[quality.REACH : -quality.REACH]
     flagged = {
         (variable, flag): count
         for column, variable in enumerate(VARIABLES)
@@ -254,5 +223,5 @@ def _save(workspace: Workspace, site: Site, read: History, new: History) -> Impo
         if flag and (count := int((flags[:, column] == flag).sum()))
     }
     known = ~np.isnan(read.values)
-    variables = tuple(variable for variable, has in zip(VARIABLES, known.any(axis=0), strict=True) if has)
+    variables = tuple(variable for column, variable in enumerate(VARIABLES) if known[:, column].any())
     return Imported(site, read.hours[known.any(axis=1)], saved.added, saved.replaced, variables, flagged)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tempcast.sources.table import names
-from tempcast.sources.table.text import fold
+from tempcast.sources.table.text import fold, plain
 from tempcast.sources.table.units import KINDS, Unit, parse_unit
 
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)")
@@ -31,27 +32,28 @@ class Column:
 
 def describe(position: int, name: str, *, group: str = "", below: Sequence[str] = (), legend: str = "") -> Column:
     """`group` stands above the name, `below` under it, and `legend` explains it further up in the file."""
-    header = " ".join(filter(None, [group, name]))
     words, unit = _words_and_unit(name)
-    more = _words(" ".join(cell for cell in below if not parse_unit(cell)))
     unit = unit or next(filter(None, (parse_unit(cell) or _words_and_unit(cell)[1] for cell in below)), None)
-    if code := _code(words) or _code(_words(name)):
-        role, implied = code[0], parse_unit(code[1] or "")
-        if _fits(role, unit) and not legend:
-            return Column(position, name, words, role, 2, unit, implied)
+    code = _code(words) or _code(_words(name))
     if legend:
         # A legend runs on after its unit, and what follows can only rule the column out.
         words, unit = _words_and_unit("".join(legend.partition(")")[:2]))
         more = _words(legend)
-        if role := _role(words, more, unit):
-            return Column(position, header, more, role, _rank(role, words), unit, None)
-        if code and _fits(code[0], unit):
-            return Column(position, header, words, code[0], 2, unit, parse_unit(code[1] or ""))
-        return Column(position, header, words, None, 0, unit, None)
-    over, unit_above = _words_and_unit(group)
-    words, unit = f"{over} {words}".strip(), unit or unit_above
+    else:
+        over, unit_above = _words_and_unit(group)
+        words, unit = f"{over} {words}".strip(), unit or unit_above
+        more = _words(" ".join(cell for cell in below if not parse_unit(cell)))
+    # A legend outranks a code, as RH may be rain and DD a direction.
+    if code and _fits(code[0], unit) and not (legend and _role(words, more, unit) in KINDS):
+        return Column(position, name, _words_and_unit(name)[0], code[0], 2, unit, parse_unit(code[1] or ""))
     role = _role(words, more, unit)
-    return Column(position, header, f"{words} {more}".strip(), role, _rank(role, words), unit, None)
+    rank = 2 if role in names.PREFERRED and _has(names.PREFERRED[role], words) else 1
+    return Column(position, f"{group} {name}".strip(), f"{words} {more}".strip(), role, rank, unit, None)
+
+
+@lru_cache(maxsize=4096)
+def role_of(name: str) -> str | None:
+    return describe(0, name).role
 
 
 def _words(text: str) -> str:
@@ -61,17 +63,17 @@ def _words(text: str) -> str:
 
 def _words_and_unit(label: str) -> tuple[str, Unit | None]:
     """Take the unit out of a label, from brackets or from its end."""
-    label = _ASIDES.sub(" ", label[:_LONGEST_LABEL]).strip()
+    label = _ASIDES.sub(" ", plain(label[:_LONGEST_LABEL])).strip()
     for inside in _BRACKETS.finditer(label):
         if unit := parse_unit(inside[1]):
             return _words(label[: inside.start()] + " " + label[inside.end() :]), unit
     label = _CAMEL_HUMP.sub(" ", label)
-    for start in re.finditer(r"(?<=[\s_,/:-])\S|[°℃℉%]", label):
+    for start in re.finditer(r"(?<=[\s_,/:-])\S|[°%]", label):
         before, unit = label[: start.start()], parse_unit(label[start.start() :])
         # The m of "2 m" is a height, and a number that is a word of its own may be one.
         if unit and unit.name != "m" and unit.scale != 10:
             return _words(before), unit
-    marked = re.search(r"[°º℃℉]\s?[CF]?\b|[℃℉]|\bdeg ?[CF]\b|\b(cel[sc]ius|fahrenheit)\b", label, re.IGNORECASE)
+    marked = re.search(r"°\s?[CF]\b|\bdeg ?[CF]\b|\b(cel[sc]ius|fahrenheit)\b", label, re.IGNORECASE)
     return _words(label), parse_unit(marked[0]) if marked else None
 
 
@@ -92,10 +94,6 @@ def _role(words: str, more: str, unit: Unit | None) -> str | None:
 
 def _fits(role: str, unit: Unit | None) -> bool:
     return unit is None or (role in KINDS and unit.measures(role)) or (role, unit.name) == ("sp", "inch")
-
-
-def _rank(role: str | None, words: str) -> int:
-    return 2 if role in names.PREFERRED and _has(names.PREFERRED[role], words) else 1
 
 
 def _has(pattern: str, words: str) -> bool:

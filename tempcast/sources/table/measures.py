@@ -9,7 +9,7 @@ from tempcast.core.errors import TempcastError
 from tempcast.core.quality import LIMITS, Limits
 from tempcast.sources.table.labels import Column
 from tempcast.sources.table.numbers import Numbers, parse_numbers
-from tempcast.sources.table.rows import CHOSEN, Rows, listed
+from tempcast.sources.table.rows import Rows, listed
 from tempcast.sources.table.units import KINDS, UNITS, Unit, parse_unit
 
 POSSIBLE = LIMITS | {
@@ -40,6 +40,7 @@ _MARKS = (
     999999,
 )
 _ORDINARY = POSSIBLE | {"t2m": Limits(-70, 60), "d2m": Limits(-70, 40), "wind": Limits(0, 40), "tp": Limits(0, 90)}
+_IN_ANOTHER_SCALE = {"humidity": 1.05, "direction": 36}  # if never higher: shares of one, or tens of degrees
 _GOES_WITHOUT_SAYING = {"humidity": "%", "cloud": "%", "direction": "degree"}
 
 
@@ -68,11 +69,11 @@ def measure(rows: Rows, role: str, unit_if_silent: Unit | None = None) -> Measur
     values = unit.to_ours(numbers.values)
     for own, cells in numbers.units.items():
         values[cells] = own.to_ours(numbers.values[cells])
-    marked = np.isin(np.abs(numbers.values), _MARKS) & _ORDINARY[role].exclude(values)
+    freaks = np.flatnonzero(_ORDINARY[role].exclude(values))
+    values[freaks[np.isin(np.abs(numbers.values[freaks]), _MARKS)]] = np.nan
     if role == "tp":
         values[(values < 0) & (values >= -0.1)] = 0  # rounding, or a mark for a trace
-    values[marked] = np.nan
-    _check_plausible(role, column, unit, values)
+    _check_plausible(role, column, unit, values, sure=bool(why or column.stated))
     rows.used[role] = f"{column.header!r} in {unit}{why}"
     return Measure(column, unit, values, role in rows.answers.units.keys() - rows.typed.units.keys() and bool(why))
 
@@ -104,7 +105,7 @@ def _unit(rows: Rows, role: str, column: Column, numbers: Numbers, unit_if_silen
         return stated, ""
     if answered:
         return answered, " (from --unit)" if role in rows.typed.units else " (as answered before)"
-    if unit_if_silent and (column.rank == CHOSEN or column.implied in (None, parse_unit("degC"))):
+    if unit_if_silent and unit_if_silent != column.implied and (column.implied is None or column.words == role):
         return unit_if_silent, " (like the temperature)"
     if unit := column.implied or parse_unit(_GOES_WITHOUT_SAYING.get(role, "")):
         return unit, ""
@@ -114,18 +115,17 @@ def _unit(rows: Rows, role: str, column: Column, numbers: Numbers, unit_if_silen
     raise TempcastError(f"{column.header!r} names no unit. Give it with {_unit_options(role)}.")
 
 
-def _check_plausible(role: str, column: Column, unit: Unit, values: Floats) -> None:
-    telling = values[~np.isnan(values) & (values != 0)]
-    # Humidity that never passes 1 is a share of one.
-    if 2 * POSSIBLE[role].exclude(telling).sum() > len(telling) or (
-        role == "humidity" and 0 < telling.max(initial=0) <= 1
-    ):
+def _check_plausible(role: str, column: Column, unit: Unit, values: Floats, *, sure: bool) -> None:
+    telling = np.count_nonzero(values) - np.isnan(values).sum()
+    too_small = role in _IN_ANOTHER_SCALE and 0 < np.nanmax(values, initial=0) <= _IN_ANOTHER_SCALE[role]
+    if (too_small and not sure) or 2 * np.count_nonzero(values[POSSIBLE[role].exclude(values)]) > telling:
         raise TempcastError(
-            f"most values of {column.header!r} are impossible in {unit}. "
+            f"the values of {column.header!r} cannot be in {unit}. "
             f"Give the unit with {_unit_options(role)}, or another column with --column {role}=HEADER."
         )
 
 
 def _unit_options(role: str) -> str:
     first, *others = (name for name, kind, _ in UNITS if kind == KINDS[role])
+    others += [f"0.1{first} for tenths"] * (role == "t2m")
     return f"--unit {role}={first}" + (f" (or {', '.join(others)})" if others else "")

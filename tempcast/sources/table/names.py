@@ -32,8 +32,8 @@ CODES: dict[str, tuple[str, str | None]] = {
     "(station|stations|stn|site|sensor|device|logger|entity|climate|location|estacao|estacion|city)"
     "(id|name|abbr|code|no|nr|number)?|wmo(id)?|icao|numposte|serial(number)?|id": ("station", None),
     # Iowa Environmental Mesonet
-    "tmpf": ("t2m", "degF"),
-    "tmpc": ("t2m", "degC"),
+    "te?mpf": ("t2m", "degF"),
+    "te?mpc": ("t2m", "degC"),
     "dwpf": ("d2m", "degF"),
     "dwpc": ("d2m", "degC"),
     "sknt": ("wind", "knot"),
@@ -64,7 +64,8 @@ WORDS = {
     "wind": r"wind ?(speed|spd)?|ws|wv|wspd|windgeschwindigkeit|windsnelheid|velocida(de|d)|vitesse",
     "sp": r"pressure|press(ao|ion|ione)?|pres|baro(meter)?|bp|p|ps|(lu[fc]h?t)?druc?k",
     "tp": r"rain(fall)?|precip\w*|prcp|niederschlag\w*|neerslag|regen|pluie|lluvia|chuva|pioggia",
-    "t2m": r"(air|luft|lucht|aussen|out)?temp(eratu\w+)?|tmp|t|t ?air|ta|air tc?|atmp|dry ?bulb|celsius|fahrenheit",
+    "t2m": r"(air|luft|lucht|aussen|out)?temp(eratu\w+)?|tmp|t|t ?air|ta|air tc?|atmp"
+    r"|dry ?bulb|hourlydrybulb\w*|celsius|fahrenheit",
 }
 
 # Words that settle which of several columns is meant.

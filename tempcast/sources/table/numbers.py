@@ -11,6 +11,7 @@ from tempcast.sources.table.text import fold
 from tempcast.sources.table.units import Unit, parse_unit
 
 _NUMBER = re.compile(r"([-+]?) ?((?:\d{1,3}(?:[ ',.]\d{3})+(?=[.,]\d|\D|$)|\d*)(?:[.,]\d*)?)(e[-+]?\d+)? ?(.*)")
+_CODED_TENTHS = re.compile(r"([+-]\d{4}),\w")  # NOAA's +0023,1 is 2.3 °C and a quality code
 _COMPASS = ("n", "nne", "ne", "ene", "e", "ese", "se", "sse", "s", "ssw", "sw", "wsw", "w", "wnw", "nw", "nnw")
 _WORDS: dict[str, dict[str, float]] = {
     "direction": {point: 22.5 * step for step, point in enumerate(_COMPASS)}
@@ -31,7 +32,9 @@ class Numbers:
 def parse_numbers(cells: "pd.Series[str]", role: str) -> Numbers:
     if cells.dtype.kind in "iuf":
         values = cells.to_numpy(float)
-        return Numbers(np.where(np.isfinite(values), values, np.nan), np.zeros(len(cells), bool), {})
+        if np.isinf(values).any():
+            values = np.where(np.isinf(values), np.nan, values)
+        return Numbers(values, np.zeros(len(cells), bool), {})
     which, distinct = pd.factorize(cells, use_na_sentinel=False)
     texts = [fold(str(cell)) for cell in distinct]
     # The last mark in a number is the decimal one, unless it may just as well part thousands.
@@ -49,6 +52,8 @@ def parse_numbers(cells: "pd.Series[str]", role: str) -> Numbers:
 def _parse(text: str, role: str, *, comma: bool) -> tuple[float, Unit | None]:
     if text in _WORDS.get(role, {}):
         return _WORDS[role][text], None
+    if coded := _CODED_TENTHS.fullmatch(text):
+        return int(coded[1]) / 10, parse_unit("degC")
     match = _NUMBER.fullmatch(text)
     if not (match and re.search(r"\d", match[2])):
         return np.nan, None

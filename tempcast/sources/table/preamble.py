@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from tempcast.core.site import Origin
 from tempcast.sources.table import names
-from tempcast.sources.table.text import fold
+from tempcast.sources.table.text import fold, plain
 
-_ZONE = re.compile(r"(?:UTC|GMT) ?[+-]\d\d?(?::?\d\d)?|\b(?:UTC|GMT)\b|\b[A-Z][a-z]+(?:/[A-Z][\w+-]+)+", re.IGNORECASE)
-_AREAS = ("africa", "america", "antarctica", "arctic", "asia", "atlantic", "australia", "europe", "indian", "pacific")
+_AREA = "Africa|America|Antarctica|Arctic|Asia|Atlantic|Australia|Etc|Europe|Indian|Pacific"
+# GMT/BST and UTC+5.5 must not pass for GMT and UTC+5.
+_ZONE = re.compile(
+    rf"\b(?:{_AREA})(?:/[\w+-]+)+|(?<![a-z/])(?:UTC|GMT)(?: ?[+-]\d\d?(?::?\d\d)?)?(?![a-z]|[ _]?[\d/+:-]|[.,]\d)",
+    re.IGNORECASE,
+)
 _NUMBER = r"(-?\d+(?:[.,]\d+)?)"
 
 Preamble = Sequence[Sequence[str]]
@@ -17,10 +20,8 @@ Preamble = Sequence[Sequence[str]]
 
 def zone_in(text: str) -> str | None:
     """A clock named in a label, as `parse_zone` takes it."""
-    for match in _ZONE.finditer(text.replace("_UTC", " UTC").replace("_utc", " utc")):
-        if "/" not in match[0] or match[0].lower().startswith(_AREAS):
-            return match[0]
-    return None
+    match = _ZONE.search(plain(text))
+    return match[0] if match else None
 
 
 def stated_zone(preamble: Preamble) -> str | None:
@@ -54,11 +55,11 @@ def stated_origin(preamble: Preamble) -> Origin | None:
 
 
 def _statements(preamble: Preamble) -> list[str]:
-    """Each cell followed by the one under it, and each line."""
+    """Each line, and each cell with the one under it, unless a third row gives it a second value."""
     stacked = [
         f"{key} {value}"
-        for upper, lower in pairwise(preamble)
-        if len(upper) == len(lower) and sum(map(bool, upper)) > 2
+        for upper, lower, next_ in zip(preamble, preamble[1:], [*preamble[2:], []], strict=False)
+        if len(upper) == len(lower) and 2 < sum(map(bool, upper)) != sum(map(bool, next_))
         for key, value in zip(upper, lower, strict=True)
     ]
     return [fold(line) for line in (*stacked, *map(" ".join, preamble))]

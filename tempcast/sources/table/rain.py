@@ -18,11 +18,15 @@ def read_rain(rows: Rows, seconds: Ints) -> Floats | None:
     """Amounts that add up to each hour's rain, and NaN in the rows that would count some of it twice."""
     if not (rain := measure_if_clear(rows, "tp")):
         return None
-    if rain.column.words == "tp" and not rows.having("latitude"):  # the plain table says what it holds
+    from_grid = any(column.words == "valid time" for column in rows.columns)
+    if rain.column.words == "tp" and not from_grid:  # the plain table says what it holds
         return rain.values
     hourly = rain.unit.hourly or rain.column.says(names.HOURLY_RAIN)
     amounts = _one_an_hour(seconds, rain.values) if hourly else rain.values
-    if doubt := _doubt(rain, seconds, amounts, hourly=hourly):
+    doubt = _doubt(rain, seconds, amounts, hourly=hourly)
+    if from_grid and not (rain.column.stated or "tp" in rows.answers.units):
+        doubt = "may still be in metres, as Copernicus gives it. Say --unit tp=m or --unit tp=mm"
+    if doubt:
         del rows.used["tp"]
         rows.notes.append(f"tp was left out: {rain.column.header!r} {doubt}.")
         return None

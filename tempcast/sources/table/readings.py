@@ -61,7 +61,7 @@ def read_readings(table: Table, typed: Answers, remembered: Answers) -> Readings
     if (step := usual_step(seconds)) > 1.5 * HOUR:
         rows.notes.append(f"Readings are {step / HOUR:.0f} hours apart. Forecasts need hourly ones to do well.")
     provisional = _provisional(rows)
-    rows.drop(np.isnan(list(columns.values())).all(axis=0), "without a reading")
+    rows.drop(np.all([np.isnan(values) for values in columns.values()], axis=0), "without a reading")
     if np.isnan(columns["t2m"]).all():
         raise TempcastError("it has no temperature, only marks for missing values. Check that the export is complete.")
     plain = t2m is not None and t2m.column.words == "t2m"

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
 import pandas as pd
 
 from tempcast.core.arrays import Ints, Mask
@@ -12,7 +11,7 @@ from tempcast.core.errors import TempcastError
 from tempcast.sources.table.answers import Answers
 from tempcast.sources.table.labels import Column
 from tempcast.sources.table.layout import Table
-from tempcast.sources.table.stamps import is_date, is_stamp
+from tempcast.sources.table.stamps import is_date, is_iso, is_stamp
 from tempcast.sources.table.text import fold
 from tempcast.sources.table.units import KINDS
 
@@ -81,7 +80,7 @@ class Rows:
 
 
 def load_rows(table: Table, typed: Answers, remembered: Answers) -> Rows:
-    answers = remembered | typed
+    answers = remembered | replace(typed, tz=None)  # a zone is remembered only once it was needed
     columns = _with_times(table)
     for role, header in answers.columns.items():
         position = None if fold(header) == "none" else _position(table.columns, header)
@@ -91,8 +90,11 @@ def load_rows(table: Table, typed: Answers, remembered: Answers) -> Rows:
             implied = named.implied if named.role == role else None
             columns[position] = replace(named, role=role, rank=CHOSEN, implied=implied)
     numbers = [column for column in columns if column.role in (*KINDS, "latitude", "longitude")]
-    texts = [column for column in columns if column.role and column not in numbers]
-    rows = Rows(table, typed, answers, columns, table.cells(numbers, texts), notes=list(table.notes))
+    times = [column for column in columns if column.role in ("time", "date", "hour", "known_at", "valid")]
+    alone = len(times) == 1 or any(column.role == "known_at" for column in times)
+    times = [column for column in times if alone and is_iso(table.sample[column.position])]
+    texts = [column for column in columns if column.role and column not in numbers + times]
+    rows = Rows(table, typed, answers, columns, table.cells(numbers, texts, times), notes=list(table.notes))
     beyond = rows.cells[len(columns)]
     extra = beyond.notna().to_numpy().copy()
     extra[extra] = beyond[extra].astype(str).str.strip() != ""

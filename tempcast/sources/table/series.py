@@ -36,10 +36,8 @@ def join(tables: Sequence[Readings]) -> Series:
     history, disagreements = History.blank(start, end), 0
     for part in parts:
         held = history.between(part.history.start, part.history.end)
-        new, rows = part.over(held), held.hours - start
-        history.values[rows] = np.where(np.isnan(new.values), held.values, new.values)
-        given = ~np.isnan(new["t2m"])
-        history.late[rows[given]], history.provisional[rows[given]] = new.late[given], new.provisional[given]
+        new = part.over(held)
+        overlay(history, new)
         disagreements += int((np.abs(new["t2m"] - held["t2m"]) > _SAME).sum())
     seconds = np.concatenate([table.seconds for table in tables])
     # A logger's consecutive files each hold a part of the rain of the hour between them.
@@ -47,6 +45,14 @@ def join(tables: Sequence[Readings]) -> Series:
         rain = to_hourly(seconds, {"tp": np.concatenate([table.columns["tp"] for table in tables])})
         np.copyto(history["tp"], rain.between(start, end)["tp"], where=np.isnan(history["tp"]))
     return Series(history, _edges(seconds), disagreements)
+
+
+def overlay(history: History, new: History) -> None:
+    """Write new values into a history that spans them. A gap erases nothing."""
+    rows, given = slice(new.start - history.start, new.end + 1 - history.start), ~np.isnan(new.values)
+    np.copyto(history.values[rows], new.values, where=given)
+    np.copyto(history.late[rows], new.late, where=given[:, 0])
+    np.copyto(history.provisional[rows], new.provisional, where=given[:, 0])
 
 
 def _series(table: Readings) -> Series:
@@ -58,4 +64,4 @@ def _series(table: Readings) -> Series:
 def _edges(seconds: Ints) -> Ints:
     ends = np.array([seconds.min(), seconds.max()])
     hours = nearest_hour(ends)
-    return hours[(ends - hours * HOUR) * (1, -1) > usual_step(seconds) / 2]
+    return np.extract((ends - hours * HOUR) * (1, -1) > usual_step(seconds) / 2, hours)

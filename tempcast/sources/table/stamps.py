@@ -1,7 +1,7 @@
 """Dates and times of day as they are written, to seconds on the file's own clock."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 import numpy as np
@@ -18,12 +18,12 @@ SECONDS_A_DAY = DAY * HOUR
 _ZONE = r"(?P<zone>(?:z|utc|gmt)?(?: ?(?P<sign>[+-])(?P<east>\d\d?):?(?P<more>\d\d)?)?)"
 _CLOCK = re.compile(
     r"(?<![\d:])(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
-    rf" ?(?:(?P<half>[ap])\.? ?(?:m\.?)?(?![a-z]))? ?{_ZONE}(?: ?(?:[a-z]{{1,3}}t|me?s?z|uhr)\b)?(?![\d/.-])"
+    rf" ?(?:(?P<half>[ap])\.? ?(?:m\.?)?(?![a-z]))? ?{_ZONE}(?: ?(?:[a-z]{{1,3}}t|utc|me?s?z|uhr)\b)?(?![\d/.-])"
 )
 _ISO = re.compile(r"0000-00-00[T ]00:00(?::00(?:\.0+)?)?(Z|[+-]00:?00)?")
-_COMPACT = re.compile(r"^((?:19|20)\d\d[01]\d[0-3]\d)[t: _]?([0-2]\d):?(\d\d)?(\d\d)?(?=$| ?[zu+-])")
+_COMPACT = re.compile(r"^((?:19|20)\d\d[01]\d[0-3]\d)[t: _]?([0-2]\d):?(\d\d)?(\d\d)?(?:\.0)?(?=$| ?[zu+-])")
 _DATE = re.compile(
-    r"^\s*(\d{5}|\d{8,19})([.,]\d+)?\s*$|\d[-/.] ?\d\d?[-/.] ?\d|\d.{0,3}[^\W\d]{3,}.{1,2}\d\d|\d,? \d{4}"
+    r"^\s*(\d{5}|\d{8,19})([.,]\d+)?\s*$|\d[-/.] ?\d\d?[-/.] ?\d|\d.{0,3}[^\W\d]{3,}.{1,2}\d\d|\d[a-z]{0,2},? +\d{4}"
 )
 _COUNT = re.compile(r"\d{9,19}(\.\d+)?|\d{5}[.,]\d+")  # of seconds, or of a spreadsheet's days
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th|t)\b|\bat\b")
@@ -31,6 +31,7 @@ _DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
 
 _PLAIN_FORMATS = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%Y %b %d")
 _ORDERED_FORMATS = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ymd": ("%y %m %d",)}
+_TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _DAYS_BEFORE_1970 = 25569  # in a spreadsheet's count
 _ABSURD_SPAN = 50  # times longer than by another order: days were taken for years
 
@@ -48,7 +49,18 @@ class Stamps:
 
 def parse_stamps(cells: "pd.Series[str]", order: str | None) -> Stamps:
     """`order` decides only between readings of the dates that fit equally many rows."""
-    texts = cells.fillna("").to_numpy(object)
+    stamps = _from_times(cells) if cells.dtype.kind == "M" else _from_texts(cells, order)
+    in_range = (stamps.seconds >= EARLIEST * HOUR) & (stamps.seconds < LATEST * HOUR)
+    return replace(stamps, seconds=np.where(in_range, stamps.seconds.round(), np.nan))
+
+
+def _from_times(cells: "pd.Series[str]") -> Stamps:
+    times = pd.DatetimeIndex(cells)
+    return Stamps(cells, _seconds(times), np.full(len(cells), times.tz is not None), timed=True)
+
+
+def _from_texts(cells: "pd.Series[str]", order: str | None) -> Stamps:
+    texts = cells.to_numpy(object, na_value="")
     seconds, zoned = np.full(len(texts), np.nan), np.zeros(len(texts), bool)
     # Rows come in a few shapes, so the common ISO ones are found without looking at each.
     shape, shapes = pd.factorize(np.array("\0".join(texts).translate(_DIGITS_TO_ZERO).split("\0"), object))
@@ -59,11 +71,17 @@ def parse_stamps(cells: "pd.Series[str]", order: str | None) -> Stamps:
     timed, used = bool(np.isfinite(seconds).any()), None
     if (rest := np.isnan(seconds)).any():
         which, distinct = pd.factorize(texts[rest])
-        other = _parse_any(pd.Series(map(fold, distinct), dtype=str), order)
+        other = _parse_any(pd.Series([fold(text) for text in distinct], dtype=str), order)
         seconds[rest], zoned[rest] = other.seconds[which], other.zoned[which]
         timed, used = timed or other.timed, other.order
-    seconds[(seconds < EARLIEST * HOUR) | (seconds >= LATEST * HOUR)] = np.nan
-    return Stamps(cells, seconds.round(), zoned, timed, used)
+    stamps = Stamps(cells, seconds, zoned, timed, used)
+    if 2 * np.isnan(seconds).sum() > len(seconds):
+        return _parse_counts(cells) or stamps
+    return stamps
+
+
+def is_iso(cell: str) -> bool:
+    return _ISO.fullmatch(cell.translate(_DIGITS_TO_ZERO)) is not None
 
 
 def is_date(cell: str) -> bool:
@@ -77,7 +95,9 @@ def is_stamp(cell: str) -> bool:
 
 
 def _seconds(times: pd.DatetimeIndex) -> Floats:
-    return np.where(times.isna(), np.nan, times.as_unit("ms").asi8 / 1000)
+    seconds: Floats = times.to_numpy(f"datetime64[{times.unit}]").view(np.int64) / _TICKS_A_SECOND[times.unit]
+    seconds[times.isna()] = np.nan
+    return seconds
 
 
 def _parse_any(cells: "pd.Series[str]", order: str | None) -> Stamps:
@@ -88,15 +108,21 @@ def _parse_any(cells: "pd.Series[str]", order: str | None) -> Stamps:
     times, zoned = np.array([_parse_clock(clock) for clock in clocks]).T
     seconds, zoned = days[day_of] + times[clock_of], zoned[clock_of] > 0
     timed = bool((np.isfinite(seconds) & (clocks != "")[clock_of]).any())
+    return Stamps(cells, seconds, zoned, timed, used)
 
-    count = pd.to_numeric(cells.where(np.isnan(seconds)).str.replace(",", "."), errors="coerce").to_numpy()
-    serial = (count > 20_000) & (count < 80_000)
-    seconds[serial] = (count[serial] - _DAYS_BEFORE_1970) * SECONDS_A_DAY
-    for per_second in (1, 10**3, 10**6, 10**9):
-        unix = (count > 3e8 * per_second) & (count < 4e9 * per_second)
-        seconds[unix], zoned[unix] = count[unix] / per_second, True
-        timed |= bool(unix.any())
-    return Stamps(cells, seconds, zoned, timed or bool((count[serial] % 1).any()), used)
+
+def _parse_counts(cells: "pd.Series[str]") -> Stamps | None:
+    """Times as a spreadsheet's count of days, or as Unix time from seconds to nanoseconds."""
+    count = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").to_numpy(float)
+    known = count[~np.isnan(count)]
+    usual = np.median(known) if len(known) else 0
+    if 20_000 < usual < 80_000:
+        seconds = np.where(count > 20_000, count - _DAYS_BEFORE_1970, np.nan) * SECONDS_A_DAY
+        return Stamps(cells, seconds, np.zeros(len(cells), bool), bool((known % 1).any()))
+    for per_second in _TICKS_A_SECOND.values():
+        if 3e8 < usual / per_second < 4e9:
+            return Stamps(cells, np.where(count > 0, count, np.nan) / per_second, np.ones(len(cells), bool), True)
+    return None
 
 
 def _date_and_clock(text: str) -> tuple[str, str]:

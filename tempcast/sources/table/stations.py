@@ -68,6 +68,8 @@ def place_in_columns(rows: Rows) -> tuple[float, float] | None:
 
 def count_clashes(seconds: Ints, t2m: Floats) -> int:
     """How many times come again with another temperature. Many mean that series are mixed."""
+    if (seconds[1:] > seconds[:-1]).all():
+        return 0
     known = ~np.isnan(t2m)
     order = np.argsort(seconds[known], kind="stable")
     clashes = int(((np.diff(seconds[known][order]) == 0) & (np.diff(t2m[known][order]) != 0)).sum())
@@ -81,5 +83,6 @@ def count_clashes(seconds: Ints, t2m: Floats) -> int:
 
 def _labels(cells: "pd.Series[str]") -> "pd.Categorical[str]":
     which, distinct = pd.factorize(cells)
-    tidy, names = pd.factorize(pd.Index(distinct).astype(str).str.strip().map(lambda name: name or None))
+    first_spelling = {fold(name): name.strip() or None for name in reversed(distinct)}
+    tidy, names = pd.factorize(pd.Index([first_spelling[fold(name)] for name in distinct], dtype=object))
     return pd.Categorical.from_codes(np.append(tidy, -1)[which], names)

@@ -56,7 +56,7 @@ def read_stamps(rows: Rows) -> tuple[Stamps, list[Column]]:
 
 def _probes(rows: Rows, column: Column) -> list[str]:
     cells = rows[column].iloc[np.linspace(0, len(rows) - 1, min(_PROBES, len(rows))).astype(int)]
-    return [cell for cell in cells.dropna() if re.search(r"\d", cell)]
+    return [cell for cell in map(str, cells.dropna()) if re.search(r"\d", cell)]
 
 
 def _mostly(rows: Rows, column: Column, test: Callable[[str], object]) -> bool:
@@ -99,10 +99,11 @@ def _date_texts(rows: Rows, parts: list[Column]) -> "pd.Series[str]":
 
 def _clock_texts(clock: "pd.Series[str]", minute: "pd.Series[str] | None" = None) -> "pd.Series[str]":
     """Times of day as 13:05, from that, 13 and 5, 1305, 1 PM or a spreadsheet's fraction of a day."""
-    written = pd.Series(clock.dropna().unique(), dtype=str)
+    counts = clock.value_counts()
+    written = pd.Series(counts.index, dtype=str)
     split = written.str.extract(r"^\s*(\d+(?:[.,]\d+)?)\s*([A-Za-z]*)\s*$")
     number = pd.to_numeric(split[0].str.replace(",", "."))
-    if number.median() > 24 or split[0].str.fullmatch(r"\d{4}").any():
+    if 2 * counts.to_numpy()[split[0].str.match(r"\d{3}", na=False)].sum() >= counts.sum():
         minutes, minute = number // 100 * 60 + (number % 100).where(number % 100 < 60), None
     elif (number % 1 > 0).any():  # beyond one day, 10.30 could be half past or 18 past
         minutes = (number * 24 * 60).round() if number.max() <= 1 else number * np.nan

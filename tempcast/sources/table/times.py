@@ -21,7 +21,10 @@ def keep_readable(rows: Rows, key: str, stamps: Stamps) -> None:
     missing = np.isnan(stamps.seconds)
     garbled = missing.copy()
     garbled[missing] = (
-        stamps.texts[missing].fillna("").str.contains(r"^\W*\d.*\d|\d:\d\d\W*$" if not missing.all() else ".")
+        stamps.texts[missing]
+        .astype(str)
+        .fillna("")
+        .str.contains(r"^\W*\d.*\d|\d:\d\d\W*$" if not missing.all() else ".")
     )
     advice = "Write times as 2024-08-25 06:00, or name another column with --column time=HEADER."
     rows.excuse(garbled, "a time that cannot be read", advice, stamps.texts)
@@ -38,12 +41,14 @@ def move_to_utc(rows: Rows, key: str, columns: list[Column]) -> str:
         return "each time has its own offset from UTC"
     headers = " ".join(column.header for column in columns)
     stated = preamble.zone_in(headers) or preamble.stated_zone(rows.table.preamble)
-    if (name := stated or rows.answers.tz) is None:
+    if (name := stated or rows.typed.tz or rows.answers.tz) is None:
         which = "the times carry" if local.all() else f"the time on line {rows.lines[local][0]} carries"
         raise TempcastError(
             f"{which} no zone. Say which clock the logger used, e.g. --tz Europe/Berlin or --tz +01:00."
         )
     zone = parse_zone(name)
+    if not stated:
+        rows.answers = replace(rows.answers, tz=name)
     if stated and rows.typed.tz and str(parse_zone(rows.typed.tz)) != str(zone):
         rows.notes.append(f"The file states its own clock, so --tz {rows.typed.tz} was not applied to it.")
     standard = preamble.says_standard_time(" ".join([headers, *map(" ".join, rows.table.preamble)]))
@@ -51,7 +56,7 @@ def move_to_utc(rows: Rows, key: str, columns: list[Column]) -> str:
     rows.cells = rows.cells.assign(**{key: seconds})
     if np.isnan(seconds).any():
         rows.notes.append(
-            f"Line {rows.lines[np.isnan(seconds)][0]} is in an hour that {zone} repeats, and the file has it only once. "
+            f"Line {rows.lines[np.isnan(seconds)][0]} is in an hour that {zone} repeats, but comes only once. "
             "If the logger keeps one clock all year, import again with its fixed offset as --tz."
         )
         rows.drop(np.isnan(seconds), "in the hour that the clocks repeat")

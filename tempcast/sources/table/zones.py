@@ -23,8 +23,8 @@ def to_utc(wall: Floats, zone: tzinfo, lines: Ints, *, standard_time: bool = Fal
     if len(skipped):
         row = skipped[0]
         raise TempcastError(
-            f"line {lines[row]} has {times[row]:%Y-%m-%d %H:%M}, which did not exist in {zone}: the clocks went forward. "
-            f"A logger that does not change needs a fixed offset, such as {_fixed(zone, times[row])}."
+            f"line {lines[row]} has {times[row]:%Y-%m-%d %H:%M}, which did not exist in {zone}. "
+            f"A logger that keeps one clock all year needs a fixed offset, such as {_fixed(zone, times[row])}."
         )
     earlier, later = np.sort([reading.as_unit("s").asi8 for reading in readings], axis=0).astype(float)
     if standard_time and (wall - earlier != _winter_offset(zone, times[-1]).total_seconds()).any():
@@ -36,7 +36,7 @@ def to_utc(wall: Floats, zone: tzinfo, lines: Ints, *, standard_time: bool = Fal
         rows = repeated[nights == night][:: -1 if backwards else 1]
         second = _second_time_round(wall[rows])
         earlier[rows] = np.where(second, later[rows], earlier[rows]) if second.any() else np.nan
-    return earlier
+    return np.asarray(earlier)
 
 
 def _second_time_round(wall: Floats) -> Mask:

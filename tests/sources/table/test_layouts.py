@@ -20,8 +20,8 @@ LAYOUTS = {
     "davis": (
         "\t\tTemp\tHi\tLow\tOut\tDew\tWind\tWind\tWind\tHi\tHi\tWind\tHeat\t\t\tRain\tIn \tIn\n"
         "Date\tTime\tOut\tTemp\tTemp\tHum\tPt.\tSpeed\tDir\tRun\tSpeed\tDir\tChill\tIndex\tBar  \tRain\tRate\tTemp\tHum\n"
-        "6/21/16\t12:30 a\t68.0\t69.0\t67.0\t80\t59.0\t10.0\tW\t5.0\t14.0\tNW\t66.0\t70.0\t29.9\t0.00\t0.00\t75.0\t40\n"
-        "6/21/16\t1:00 p\t77.0\t78.0\t76.0\t70\t59.0\t0.0\t---\t0.0\t0.0\t---\t77.0\t79.0\t29.9\t0.00\t0.00\t75.0\t40\n",
+        "6/21/16\t12:30 a\t68.0\t69.0\t67.0\t80\t59.0\t10.0\tW\t5.0\t14.0\tNW\t66.0\t70.0\t29.9\t0\t0\t75\t40\n"
+        "6/21/16\t1:00 p\t77.0\t78.0\t76.0\t70\t59.0\t0.0\t---\t0.0\t0.0\t---\t77.0\t79.0\t29.9\t0\t0\t75\t40\n",
         {"tz": "-05:00", "units": {"t2m": "degF", "wind": "mph"}},
         {"time": "2016-06-21T05:30", "t2m": 20, "d2m": 15, "u10": 4.47, "v10": 0},
     ),
@@ -99,7 +99,8 @@ LAYOUTS = {
         "# RH       = Uursom van de neerslag (in 0.1 mm) (-1 voor <0.05 mm)\n"
         "# P        = Luchtdruk (in 0.1 hPa) herleid naar zeeniveau\n# \n"
         "# STN,YYYYMMDD,   HH,   DD,   FF,    T, T10N,   RH,    P\n# \n"
-        "  260,20171003,   24,  270,   90,  -99,     ,   12,10104\n  260,20171004,    1,  990,   10,  -98,     ,   -1,10104\n",
+        "  260,20171003,   24,  270,   90,  -99,     ,   12,10104\n"
+        "  260,20171004,    1,  990,   10,  -98,     ,   -1,10104\n",
         UTC,
         {"time": "2017-10-04T00:00", "t2m": -9.9, "u10": 9, "v10": 0, "tp": 1.2},
     ),
@@ -144,6 +145,16 @@ LAYOUTS = {
         {},
         {"time": "2024-03-05T07:00", "t2m": 3.5},
     ),
+    "coded tenths": (
+        '"STATION","DATE","TMP","DEW"\n"722190","2024-03-05T07:00:00","+0023,1","-0011,5"\n',
+        UTC,
+        {"time": "2024-03-05T07:00", "t2m": 2.3, "d2m": -1.1},
+    ),
+    "a header cell on two lines": (
+        'time,"Temperature\n(°F)",dwpc\n2024-03-05T07:00Z,41,1\n',
+        {},
+        {"time": "2024-03-05T07:00", "t2m": 5, "d2m": 1},
+    ),
     "unnamed index": (",t2m\n2024-03-05 08:00:00+01:00,3.5\n", {}, {"time": "2024-03-05T07:00", "t2m": 3.5}),
     "german": (
         "Datum;Uhrzeit;Außentemperatur [°C];Innentemperatur [°C];Luftdruck [hPa]\n25.03.24;07:00;−3,5;21,0;1.013,2\n"
@@ -174,8 +185,10 @@ NOW = "2024-03-05T07:00Z"
 REFUSALS = {
     "no zone": ("time,t2m\n2024-03-05 07:00,3.5\n", "--tz"),
     "a zone in some rows": (f"time,t2m\n{NOW},3.5\n2024-03-05 08:00,3.5\n", "line 3 carries no zone"),
+    "a zone with a summer name": ("Time (GMT/BST),t2m\n2024-07-05 07:00,3.5\n", "no zone"),
+    "an offset without its sign": ("Time GMT 04:00,t2m\n2024-07-05 07:00,3.5\n", "no zone"),
     "no unit": (f"time,temp\n{NOW},21.4\n", "--unit t2m=degC"),
-    "kelvin as celsius": (f"time,t2m\n{NOW},276.6\n", "impossible in °C.*--unit"),
+    "kelvin as celsius": (f"time,t2m\n{NOW},276.6\n", "cannot be in °C.*--unit"),
     "two temperatures": (f"time,Temp 1 (°C),Temp 2 (°C)\n{NOW},3,4\n", "'Temp 1.*'Temp 2.*--column t2m="),
     "only the soil": (f"time,Soil temperature (°C)\n{NOW},3\n", "--column t2m="),
     "only extremes": (f"time,Max temp (°C),temp_min (°C)\n{NOW},3,2\n", "--column t2m="),
@@ -256,7 +269,9 @@ def test_joined_exports_keep_all_rows_and_account_for_the_rest():
 
 
 def test_a_joined_export_in_another_unit_is_not_read_as_the_first():
-    readings = read(f"time,T (°C)\n{NOW},3\n2024-03-05T08:00Z,4\n2024-03-05T09:00Z,4\ntime,T (°F)\n2024-03-05T10:00Z,41\n")
+    readings = read(
+        f"time,T (°C)\n{NOW},3\n2024-03-05T08:00Z,4\n2024-03-05T09:00Z,4\ntime,T (°F)\n2024-03-05T10:00Z,41\n"
+    )
     assert readings.columns["t2m"].tolist() == [3, 4, 4]
     assert "line 5" in readings.understood.notes[0]
 
