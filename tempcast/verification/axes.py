@@ -17,7 +17,8 @@ class Axis:
     groups: Mapping[str, Sequence[int]]  # they may overlap
 
 
-ALL = Axis("all", "month", {"all": range(1, 13)})
+# A case that is unfit for comparing leads has lead 0, which only ALL holds.
+ALL = Axis("all", "lead", {"all": range(LONGEST_HORIZON + 1)})
 LEAD = Axis("lead", "lead", {str(lead): [lead] for lead in range(1, LONGEST_HORIZON + 1)})
 HOUR_OF_DAY = Axis("hour", "hour", {f"{hour:02d}": [hour] for hour in range(24)})
 MONTH = Axis("month", "month", {name: [month] for month, name in enumerate(MONTHS, start=1)})

@@ -40,7 +40,6 @@ class Extremes:
                 scores.accuracy(scores.error_of(self.records["t2m"], self.observed))
                 | scores.timing(self._hours_late(self.records["hour"] - self.records["start"]))
                 | scores.uncertainty(quantiles, self.observed)
-                | scores.reliability(quantiles, self.observed)
             )
         at = self.curve_peak if view == "curve" else self.observed_peaks.argmax(axis=1)
         accuracy = scores.accuracy(scores.error_of(_pick(self.curve, at), self.observed))

@@ -1,7 +1,7 @@
 """One run held against one part of the truth. Each figure is worked out when it is asked for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from tempcast.verification import scores
 from tempcast.verification.axes import ALL, CHANCE_EDGES, Axis, spans
 from tempcast.verification.extremes import Extremes, pair_extremes
 from tempcast.verification.hourly import comparable_leads, rival_curves
-from tempcast.verification.tally import Figures, Grouped, tally
+from tempcast.verification.tally import Figures, Grouped, Score, Tally
 from tempcast.verification.truth import Truth
 
 EVENTS = {"low": "frost", "high": "heat"}
@@ -21,10 +21,13 @@ EVENTS = {"low": "frost", "high": "heat"}
 
 @dataclass(frozen=True)
 class Scorecard:
+    """Only a card with a `scored` hour has figures."""
+
     forecasts: Forecasts
     truth: Truth
     others: Sequence[Forecasts] = ()  # the runs to compare with
     alert_chance: float = 0.3
+    _tallies: dict[tuple[str | None, str], Tally] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -70,7 +73,7 @@ class Scorecard:
     @cached_property
     def overall(self) -> Figures:
         """Every scored hour, pooled."""
-        return self.hourly().get("all", {})
+        return self.hourly()["all"]
 
     @cached_property
     def standing(self) -> dict[str, Figures]:
@@ -78,18 +81,11 @@ class Scorecard:
         return {rival: self.against(rival)["all"] for rival in self.rivals}
 
     def hourly(self, axis: Axis = ALL) -> Grouped:
-        cases = self._cases(axis)
-        quantiles, observed = self.forecasts.quantiles[cases], self.observed[cases]
-        wanted = scores.accuracy(self.errors[cases]) | scores.uncertainty(quantiles, observed)
-        if axis is ALL:
-            wanted |= scores.reliability(quantiles, observed)
-        return tally(wanted, self._coordinates(cases, axis), axis)
+        return self._tally(None, axis.coordinate).by(axis)
 
     def against(self, rival: str, axis: Axis = ALL) -> Grouped:
         """Skill on the cases that the two share."""
-        cases = self._cases(axis) & ~np.isnan(self.rivals[rival])
-        rival_errors = scores.error_of(self.rivals[rival][cases], self.observed[cases])
-        return tally(scores.skill(self.errors[cases], rival_errors), self._coordinates(cases, axis), axis)
+        return self._tally(rival, axis.coordinate).by(axis)
 
     def days_ahead(self, kind: str) -> list[int]:
         """Which of the forecasts' days (for highs) or nights (for lows) have been observed: the first is 1."""
@@ -97,13 +93,13 @@ class Scorecard:
 
     def peaks(self, kind: str, view: str = "issued", ahead: int = 1, axis: Axis = ALL) -> Grouped:
         pairs = self._extremes[kind][ahead]
-        return tally(pairs.scores(view), self._period_coordinates(pairs), axis)
+        return self._tally_periods(pairs.scores(view), pairs, axis)
 
     def warnings(self, kind: str, ahead: int = 1, axis: Axis = ALL) -> Grouped:
         """Of frost for lows, and of heat for highs."""
         pairs = self._extremes[kind][ahead].newest()
         outcomes = scores.warnings(pairs.records["chance"], pairs.happened, alert_chance=self.alert_chance)
-        return tally(outcomes, self._period_coordinates(pairs), axis)
+        return self._tally_periods(outcomes, pairs, axis)
 
     @cached_property
     def _extremes(self) -> dict[str, dict[int, Extremes]]:
@@ -112,20 +108,28 @@ class Scorecard:
     def _shares_cases(self, curves: Floats) -> bool:
         return bool((self.scored & ~np.isnan(curves)).any())
 
-    def _cases(self, axis: Axis) -> Mask:
-        return self.comparable if axis.coordinate == "lead" else self.scored
+    def _tally(self, rival: str | None, coordinate: str) -> Tally:
+        if (rival, coordinate) not in self._tallies:
+            cases = self.scored if rival is None else self.scored & ~np.isnan(self.rivals[rival])
+            errors, observed = self.errors[cases], self.observed[cases]
+            if rival is None:
+                wanted = scores.accuracy(errors) | scores.uncertainty(self.forecasts.quantiles[cases], observed)
+            else:
+                wanted = scores.skill(errors, scores.error_of(self.rivals[rival][cases], observed))
+            issued = self.forecasts.issued.repeat(cases.sum(axis=1))
+            self._tallies[rival, coordinate] = Tally(wanted, issued, self._grid(coordinate)[cases])
+        return self._tallies[rival, coordinate]
 
-    def _coordinates(self, cases: Mask, axis: Axis) -> dict[str, Ints]:
-        return {name: self._grid[name][cases] for name in ("issued", axis.coordinate)}
+    def _grid(self, coordinate: str) -> Ints:
+        if coordinate == "lead":
+            return np.where(self.comparable, np.arange(1, self.comparable.shape[1] + 1), 0)
+        return self.truth.calendar(self.forecasts.valid)[coordinate]
 
-    @cached_property
-    def _grid(self) -> dict[str, Ints]:
-        valid = self.forecasts.valid
-        issued = np.broadcast_to(self.forecasts.issued[:, None], valid.shape)
-        return {"issued": issued, "lead": valid - issued, **self.truth.calendar(valid)}
-
-    def _period_coordinates(self, pairs: Extremes) -> dict[str, Ints]:
+    def _tally_periods(self, wanted: Mapping[str, Score], pairs: Extremes, axis: Axis) -> Grouped:
         """A day or night belongs to the month in which its extreme came."""
-        chance = np.digitize(pairs.records["chance"], np.divide(CHANCE_EDGES[1:-1], 100))
-        hour = pairs.records["start"] + pairs.observed_peaks.argmax(axis=1)
-        return {"issued": pairs.records["issued"], "chance": chance, **self.truth.calendar(hour)}
+        coordinates = {
+            "lead": np.zeros(len(pairs.records), np.int64),
+            "chance": np.digitize(pairs.records["chance"], np.divide(CHANCE_EDGES[1:-1], 100)),
+            **self.truth.calendar(pairs.records["start"] + pairs.observed_peaks.argmax(axis=1)),
+        }
+        return Tally(wanted, pairs.records["issued"], coordinates[axis.coordinate]).by(axis)

@@ -45,20 +45,15 @@ def uncertainty(quantiles: Floats, observed: Floats) -> dict[str, Score]:
     """Scores of quantiles, given as (cases, levels).
 
     CRPS is twice the mean pinball loss over the nine deciles (Gneiting and Ranjan 2011). An interval holds its ends.
+    An honest quantile has its own share of outcomes below it, and one that equals it counts half.
     """
-    errors = _quantile_errors(quantiles, observed)
+    errors = dict(zip(LEVELS, error_of(np.ascontiguousarray(quantiles.T), observed), strict=True))
     pinball = sum((np.maximum(errors[level], 0) - level / 100 * errors[level] for level in _DECILES), np.zeros(1))
     scores = {"crps": Score(2 * pinball / len(_DECILES))}
     for size, (lower, upper) in INTERVALS.items():
         scores[f"coverage_{size}"] = Score((errors[lower] <= 0) & (errors[upper] >= 0))
         scores[f"width_{size}"] = Score(errors[upper] - errors[lower])
-    return scores
-
-
-def reliability(quantiles: Floats, observed: Floats) -> dict[str, Score]:
-    """An honest quantile has its own share of outcomes below it. One that equals it counts half."""
-    errors = _quantile_errors(quantiles, observed)
-    return {f"below_q{level}": Score((1 + np.sign(error)) / 2) for level, error in errors.items()}
+    return scores | {f"below_q{level}": Score((1 + np.sign(error)) / 2) for level, error in errors.items()}
 
 
 def timing(hours_late: Ints) -> dict[str, Score]:
@@ -79,7 +74,3 @@ def warnings(chance: Floats, happened: Mask, *, alert_chance: float) -> dict[str
         "mean_chance": Score(chance),
         "event_share": Score(happened),
     }
-
-
-def _quantile_errors(quantiles: Floats, observed: Floats) -> dict[int, Floats]:
-    return {level: error_of(column, observed) for level, column in zip(LEVELS, quantiles.T, strict=True)}

@@ -28,7 +28,9 @@ def tabulate(site: str, cards: Iterable[Scorecard], by: Axis | None = None) -> p
         for owner in [(site, card.name, card.truth.name)]
         for topic, axis, grouped in _everything(card, [by] if by else [])
         for group, figures in grouped.items()
-        for score, figure in figures.items()
+        for score in figures
+        if axis is ALL or not score.startswith("below_q")  # eleven more rows for each group would drown the rest
+        for figure in [figures[score]]
     ]
     return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS).round(6)
 

@@ -27,9 +27,9 @@ class Score:
     total: bool = False  # the plain sum, which has no interval
 
     @property
-    def counted(self) -> Floats | Mask | None:
-        """A mask in `per` narrows the figure's count too."""
-        return self.per if self.per is not None and self.per.dtype == bool else None
+    def parts(self) -> tuple[Floats | Mask | None, ...]:
+        """What is summed above the line, below it, and for the figure's count, which a mask in `per` narrows."""
+        return self.terms, self.per, self.per if self.per is not None and self.per.dtype == bool else None
 
 
 @dataclass(frozen=True)
@@ -55,25 +55,35 @@ Figures = Mapping[str, Figure]  # by score
 Grouped = dict[str, Figures]  # by group; a group without cases is left out
 
 
-def tally(scores: Mapping[str, Score], coordinates: Mapping[str, Ints], axis: Axis) -> Grouped:
-    """Work out the scores in each group of an axis.
+class Tally:
+    """Scores summed for each week of issue time and each value of a coordinate. Any axis over it can then be read.
 
-    Errors on neighbouring days are alike, so intervals come from a bootstrap over whole weeks of issue time (Künsch
-    1989). Both sums of a ratio are drawn from the same weeks, which pairs the two models of a skill score.
+    Errors on neighbouring days are alike, so intervals come from a bootstrap over whole weeks (Künsch 1989). Both sums
+    of a ratio are drawn from the same weeks, which pairs the two models of a skill score.
     """
-    if not len(coordinates["issued"]):
-        return {}
-    coordinate = coordinates[axis.coordinate]
-    present = set(np.flatnonzero(np.bincount(coordinate)).tolist())
-    groups = {group: held for group, members in axis.groups.items() if (held := list(present.intersection(members)))}
-    add_up = _adder(coordinates["issued"] // WEEK, coordinate, list(groups.values()))
-    distinct = {id(terms): terms for score in scores.values() for terms in (score.terms, score.per, score.counted)}
-    sums = {key: add_up(terms) for key, terms in distinct.items()}  # scores that share terms share the work
-    summed = {
-        name: _Summed(sums[id(score.terms)], sums[id(score.per)], sums[id(score.counted)], score.finish, score.total)
-        for name, score in scores.items()
-    }
-    return {group: _Group(summed, at) for at, group in enumerate(groups)}
+
+    def __init__(self, scores: Mapping[str, Score], issued: Ints, coordinate: Ints) -> None:
+        week, size = issued // WEEK - issued.min() // WEEK, coordinate.max() + 1
+        block = np.cumsum(np.bincount(week) > 0)[week] - 1  # counts only the weeks with cases
+        cell, cells = block * size + coordinate, (block.max() + 1) * size
+        # Scores that share an array of terms share the work on it. None counts the cases.
+        distinct = {id(terms): terms for score in scores.values() for terms in score.parts} | {id(None): None}
+        self._sums = {key: np.bincount(cell, terms, cells).reshape(-1, size) for key, terms in distinct.items()}
+        self._scores = {name: ([*map(id, score.parts)], score.finish, score.total) for name, score in scores.items()}
+
+    def by(self, axis: Axis) -> Grouped:
+        cases = self._sums[id(None)].sum(axis=0)
+        present = set(np.flatnonzero(cases).tolist())
+        groups = {group: held for group, members in axis.groups.items() if (held := [*present.intersection(members)])}
+        membership = np.zeros((len(cases), len(groups)))
+        for at, held in enumerate(groups.values()):
+            membership[held, at] = 1
+        sums = {key: _Sums(weekly @ membership) for key, weekly in self._sums.items()}
+        summed = {
+            name: _Summed(sums[above], sums[below], sums[counted], finish, total)
+            for name, ((above, below, counted), finish, total) in self._scores.items()
+        }
+        return {group: _Group(summed, at) for at, group in enumerate(groups)}
 
 
 @dataclass(frozen=True)
@@ -134,18 +144,6 @@ class _Group(Mapping[str, Figure]):
 
     def __len__(self) -> int:
         return len(self.sums)
-
-
-def _adder(week: Ints, coordinate: Ints, groups: list[list[int]]) -> Callable[[Floats | Mask | None], "_Sums"]:
-    """A function that sums terms, or counts cases, by week and group."""
-    size = int(coordinate.max()) + 1
-    membership = np.zeros((size, len(groups)))
-    for group, members in enumerate(groups):
-        membership[members, group] = 1
-    week = week - week.min()
-    block = np.cumsum(np.bincount(week) > 0)[week] - 1
-    cell, cells = block * size + coordinate, (block.max() + 1) * size
-    return lambda terms: _Sums(np.bincount(cell, terms, cells).reshape(-1, size) @ membership)
 
 
 @lru_cache(maxsize=8)

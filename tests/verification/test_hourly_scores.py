@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scores
 import xarray as xr
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tempcast.core.forecast import LEVELS
@@ -140,6 +140,7 @@ def test_the_groups_of_an_axis_add_up_to_the_whole(seed, issues, missing, by):
     random = np.random.default_rng(seed)
     truth = series(np.where(random.random(6200) < missing, np.nan, 0))
     card = card_of(made_up(START + 101 * np.arange(issues), random.normal(size=(issues, 12))), truth)
+    assume(card.scored.any())
     parts = [each["mae"] for each in card.hourly(BY[by]).values()]
     assert sum(part.count for part in parts) == card.scored.sum()
     assert sum(part.count * part.value for part in parts) == approx(np.abs(card.forecasts.t2m[card.scored]).sum())

@@ -3,11 +3,11 @@ import pytest
 
 from tempcast.verification.axes import ALL, MONTH
 from tempcast.verification.scores import skill
-from tempcast.verification.tally import Score, tally
+from tempcast.verification.tally import Score, Tally
 
 
 def daily(scores, days, axis=ALL, month=1):
-    return tally(scores, {"issued": 24 * np.arange(days), "month": np.broadcast_to(month, days)}, axis)
+    return Tally(scores, 24 * np.arange(days), np.broadcast_to(month, days)).by(axis)
 
 
 def spells(random, days):
