@@ -45,13 +45,10 @@ class Auto:
         known = (usable & ~np.isnan(scores)).astype(np.float32)
         scores = np.where(known > 0, scores, 0)
         nearby = np.abs(cases.leads[:, None] - cases.leads) <= _NEIGHBOURS
-        products, counts = (
-            np.tensordot(nearby, part.transpose(1, 2, 0) @ part.transpose(1, 0, 2), 1) for part in (scores, known)
-        )
+        products, counts = (np.tensordot(nearby, np.einsum("clm,cln->lmn", part, part), 1) for part in (scores, known))
         prior = _PRIOR_CORRELATION + (1 - _PRIOR_CORRELATION) * np.eye(len(names))
-        prior_weight = (
-            _PRIOR_DAYS * nearby.sum(axis=1)[:, None, None] * len(cases) / len(np.unique(cases.issued // DAY))
-        )
+        cases_a_day = len(cases) / len(np.unique(cases.issued // DAY))
+        prior_weight = _PRIOR_DAYS * cases_a_day * nearby.sum(axis=1)[:, None, None]
         covariance = (products + prior_weight * prior) / (counts + prior_weight)
         # Members may have been seen over different periods, which can leave the matrix short of positive definite.
         strengths, axes = np.linalg.eigh(covariance)

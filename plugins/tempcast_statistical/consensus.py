@@ -3,11 +3,12 @@
 Removing the biases first keeps the curve from jumping when a model comes or goes.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, Ints, known_mean
+from tempcast.core.arrays import Floats, Ints
 from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY, YEAR
 from tempcast.core.guidance import Outlook
@@ -22,7 +23,7 @@ _TERMS = 15
 @dataclass(frozen=True)
 class Consensus:
     t2m: Floats  # (cases, leads), NaN where no model has a value
-    departures: Floats  # (cases, leads, known models) of each corrected model from t2m, 0 where it is absent
+    corrected: Floats  # (cases, leads, models) each without its bias
     support: Floats  # (cases, leads) the share of the known models' weight that is present
 
 
@@ -45,8 +46,8 @@ def fit_consensus(outlook: Outlook, valid: Ints, outcomes: Floats) -> State:
     # Much of a bias is the site's own, so a newcomer probably shares part of it.
     biases.append(0.7 * np.mean(biases, axis=0) if biases else np.zeros(_TERMS))
     variances.append(1.2 * max(variances, default=1))
-    weights = np.array(variances) ** -2.0
-    return State({"bias": np.float32(biases), "weight": np.float32(weights / weights.max())}, {"models": names})
+    weights = (min(variances) / np.array(variances, np.float32)) ** 2
+    return State({"bias": np.array(biases, np.float32), "weight": weights}, {"models": names})
 
 
 def combine(state: State, outlook: Outlook, valid: Ints) -> Consensus:
@@ -58,13 +59,14 @@ def combine(state: State, outlook: Outlook, valid: Ints) -> Consensus:
     present, weights = ~np.isnan(corrected), state.arrays["weight"][rows]
     with np.errstate(invalid="ignore"):
         t2m = np.where(present, corrected, 0) @ weights / (present @ weights)
-    to_known = np.eye(len(known) + 1, dtype=np.float32)[rows, :-1]
-    support = present @ (weights * to_known.sum(axis=1)) / max(state.arrays["weight"][:-1].sum(), 1e-6)
-    return Consensus(t2m, np.where(present, corrected - t2m[:, :, None], 0) @ to_known, support)
+    support = present @ (weights * np.less(rows, len(known))) / max(state.arrays["weight"][:-1].sum(), 1e-6)
+    return Consensus(t2m, corrected, support)
 
 
-def mean_of_models(values: Floats) -> Floats:
-    return known_mean(values, axis=2)
+def departures(state: State, models: Sequence[str], values: Floats, mean: Floats) -> Floats:
+    """How far each known model lies from the mean, (cases, leads, known models). 0 where it is absent."""
+    to_known = np.array([[name == known for known in state.facts["models"]] for name in models], np.float32)
+    return np.nan_to_num(values - mean[:, :, None]) @ to_known.reshape(len(models), len(state.facts["models"]))
 
 
 def _basis(hours: Ints) -> Floats:

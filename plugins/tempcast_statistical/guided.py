@@ -1,7 +1,8 @@
 """`guided`: weather-model guidance, corrected for the site.
 
-The models' consensus is nudged by its latest errors, then corrected by a ridge regression and by a network with one
-random hidden layer. One set of weights serves all leads, so that even a fortnight of history teaches it something.
+The models' consensus is nudged by its latest errors, then corrected by the mean of two learners: a ridge regression
+with a random hidden layer on top, and boosted trees. One set of weights serves all leads, so that even a fortnight of
+history teaches it something.
 """
 
 from collections.abc import Mapping
@@ -13,17 +14,19 @@ from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
 from tempcast.plugin import Cases, Needs, Prediction, Split, State
-from tempcast_statistical.coming_weather import WINDOW, ComingWeather, describe
+from tempcast_statistical import trees
+from tempcast_statistical.coming_weather import AGE, WINDOW, ComingWeather, describe
 from tempcast_statistical.consensus import fit_consensus
 from tempcast_statistical.references import Climatology, last_day_repeated
 from tempcast_statistical.regression import crossed, fit_scaling, random_layer, ridge, scaled, waves
 
-_MOST_ROWS = 60_000
+_MOST_ROWS = 45_000
 _CASES_AT_ONCE = 200
 _UNITS = 600
 # Penalties in days of data.
-_LINEAR_PENALTY, _NETWORK_PENALTY, _SPREAD_PENALTY = 15, 60, 300
-_WEATHER_REACH, _ERRORS_REACH = 0.25, 0.12
+_LINEAR_PENALTY, _NETWORK_PENALTY, _SPREAD_PENALTY = 40, 120, 300
+_MAIN_REACH, _MINOR_REACH = 0.19, 0.08
+_DAYS_FOR_TREES = 30
 _WITHHELD = (0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 6, 30, WINDOW)  # hours, so that it learns to do without readings
 _UNTRAINED_ERROR, _UNGUIDED_ERROR = 2.0, 4.5  # °C
 _LATE = 12  # hours older than any guidance in training
@@ -34,7 +37,7 @@ class Guided:
 
     def fit(self, data: Split, start: State | None) -> State:
         arrays = dict(Climatology().fit(data, None).arrays)
-        train = data.train[np.isfinite(data.train.cases.guidance(np.array([1, 12, 24])).t2m).any(axis=(1, 2))]
+        train = data.train[data.train.cases.has_guidance]
         train = train[spaced(len(train), _MOST_ROWS // train.cases.horizon)]
         cases = train.cases.without_readings(np.resize(_WITHHELD, len(train)))
         consensus = fit_consensus(cases.guidance(), cases.valid, train.outcomes)
@@ -46,15 +49,18 @@ class Guided:
         coming = describe(cases, consensus, seasonal=facts["seasonal"])
         errors = train.outcomes - coming.first_guess
         known = ~np.isnan(errors)
-        rows_a_day = known.sum() / len(np.unique(cases.valid[known] // DAY))
-        arrays["ages"] = np.quantile(coming.age[known], [0, 0.99]).astype(np.float32)
+        days = len(np.unique(cases.valid[known] // DAY))
+        rows_a_day = known.sum() / days
+        arrays["ages"] = np.quantile(coming.features[known, AGE], [0, 0.99]).astype(np.float32)
         arrays["support"] = coming.support[known].mean(keepdims=True)
-        arrays["scaling"] = fit_scaling(np.concatenate([coming.weather, coming.errors], axis=-1)[known])
-        reach = [_WEATHER_REACH] * coming.weather.shape[-1] + [_ERRORS_REACH] * coming.errors.shape[-1]
-        arrays["layer"] = random_layer(np.array(reach), _UNITS)
-        linear, hidden = _designs(cases, coming, arrays, known)
+        arrays["scaling"] = fit_scaling(coming.features[known])
+        is_main = np.arange(coming.features.shape[-1]) < coming.main
+        arrays["layer"] = random_layer(np.where(is_main, _MAIN_REACH, _MINOR_REACH), _UNITS)
+        features, linear, hidden = _designs(cases, coming, arrays, known)
 
-        errors = errors[known][:, None]
+        errors = (errors / coming.room)[known][:, None]
+        if days >= _DAYS_FOR_TREES:
+            arrays |= trees.to_arrays(trees.grow(features, errors[:, 0]))
         arrays["linear"] = ridge(linear, errors, rows_a_day * _LINEAR_PENALTY)
         errors = errors - linear @ arrays["linear"]
         arrays["network"] = ridge(hidden, errors, rows_a_day * _NETWORK_PENALTY)
@@ -83,26 +89,32 @@ class Guided:
 
 def _correct(state: State, cases: Cases) -> tuple[Floats, Floats]:
     """The mean and the spread, where there is guidance."""
-    arrays = state.arrays
+    arrays, shape = state.arrays, cases.valid.shape
     coming = describe(cases, state, seasonal=state.facts["seasonal"])
+    age = coming.features[:, :, AGE]
     if not state.facts["models"]:
-        return coming.first_guess, _UNTRAINED_ERROR * (1 + coming.age / (5 * DAY))
-    linear, hidden = _designs(cases, coming, arrays, np.ones(cases.valid.shape, bool))
-    correction = (linear @ arrays["linear"] + hidden @ arrays["network"]).reshape(cases.valid.shape)
-    size = arrays["size"] * np.maximum(1 + hidden @ arrays["spread"], 0.4).reshape(cases.valid.shape)
+        return coming.first_guess, _UNTRAINED_ERROR * (1 + age / (5 * DAY))
+    features, linear, hidden = _designs(cases, coming, arrays, np.ones(shape, bool))
+    correction = (linear @ arrays["linear"] + hidden @ arrays["network"]).reshape(shape)
+    if "tree roots" in arrays:
+        correction = (correction + trees.walk(arrays, features).reshape(shape)) / 2
+    size = arrays["size"] * np.maximum(1 + hidden @ arrays["spread"], 0.4).reshape(shape)
     # What training has not shown: guidance older than any seen, and known models missing or replaced.
-    late = np.maximum(coming.age - arrays["ages"][1], 0)
+    late = np.maximum(age - arrays["ages"][1], 0)
     lacking = np.maximum(1 - coming.support / arrays["support"], 0)
+    trust = np.where(coming.support > 0, 1, 0.5)
     widening = (1 + late / (4 * DAY)) * (1 + 0.5 * lacking**2)
-    return coming.first_guess + correction * np.where(coming.support > 0, 1, 0.5), 1.25 * size * widening
+    return coming.first_guess + coming.room * correction * trust, 1.25 * coming.room * size * widening
 
 
-def _designs(cases: Cases, coming: ComingWeather, arrays: Mapping[str, Floats], rows: Mask) -> tuple[Floats, Floats]:
-    raw = np.concatenate([coming.weather, coming.errors], axis=-1)[rows]
+def _designs(
+    cases: Cases, coming: ComingWeather, arrays: Mapping[str, Floats], rows: Mask
+) -> tuple[Floats, Floats, Floats]:
+    raw = coming.features[rows]
     # Live guidance is fresher than any that an archive offers. Treat it as the freshest that was seen.
-    raw[:, ComingWeather.AGE] = np.clip(raw[:, ComingWeather.AGE], *arrays["ages"])
+    raw[:, AGE] = np.clip(raw[:, AGE], *arrays["ages"])
     features = scaled(raw, arrays["scaling"])
-    return crossed(features, 0.7 * harmonics(cases.valid[rows], DAY, 1)), waves(features, arrays["layer"])
+    return features, crossed(features, 0.7 * harmonics(cases.valid[rows], DAY, 1)), waves(features, arrays["layer"])
 
 
 def _notes(state: State, present: list[str], oldest: float, uncovered: int) -> tuple[str, ...]:

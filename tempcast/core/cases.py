@@ -72,6 +72,11 @@ class Cases:
         counts = {variable: (~np.isnan(self.past(variable, 1))).sum() for variable in VARIABLES}
         return tuple(variable for variable, count in counts.items() if 2 * count >= max(1, counts["t2m"]))
 
+    @property
+    def has_guidance(self) -> Mask:
+        """Which cases have guidance for some of their first day."""
+        return np.asarray(np.isfinite(self.guidance(np.array([1, 12, 24])).t2m).any(axis=(1, 2)))
+
     def past_hours(self, hours: int) -> Ints:
         """The times of `past`, (cases, hours)."""
         return self.issued[:, None] + np.arange(1 - hours, 1)

@@ -21,9 +21,9 @@ from tempcast.workflows.team import Team
 
 LONGEST_TRAINING = 20 * YEAR  # older weather adds little, and belongs to another climate
 _HORIZONS_NEEDED = 5  # of history, to leave anything to train on between the held-out blocks
-_MOST_TRIALS = {"folds": 4800, "holdout": 1500}
-_DEGRADED_TRIALS = 240
-_HOURS_WITHHELD = (9, 24, 72, 7 * DAY)
+_MOST_TRIALS = {"folds": 3000, "holdout": 1500}
+_UNREAD_TRIALS, _UNGUIDED_TRIALS = 300, 1000
+_HOURS_WITHHELD = (9, 24, 3 * DAY, 7 * DAY, 7 * DAY)
 
 
 @dataclass(frozen=True)
@@ -111,13 +111,17 @@ def _days(record: Record) -> float:
 
 def _trial(examples: Examples, folds: list[Fold], *, blended: bool, guided: bool) -> _Trial:
     held_out = np.flatnonzero(np.any([fold.calibration | (fold.validation & blended) for fold in folds], axis=0))
-    ordinary = held_out[spaced(len(held_out), _MOST_TRIALS["folds" if len(folds) > 1 else "holdout"])]
-    degraded = held_out[spaced(len(held_out), _DEGRADED_TRIALS)]
-    rows = np.concatenate([ordinary, degraded, degraded][: 3 if guided else 2])
-    copy = (np.arange(len(rows)) - len(ordinary)) // len(degraded)
-    withheld = np.where(copy == 0, np.resize(_HOURS_WITHHELD, len(rows)), 0)
+    # Guidance usually covers only the last part of the history, and that part is what live forecasts are like.
+    covered = held_out[examples.cases[held_out].has_guidance] if guided else held_out[:0]
+    typical = covered if len(covered) else held_out
+    ordinary = typical[spaced(len(typical), _MOST_TRIALS["folds" if len(folds) > 1 else "holdout"])]
+    unread = typical[spaced(len(typical), _UNREAD_TRIALS)]
+    unguided = held_out[spaced(len(held_out), _UNGUIDED_TRIALS)] if len(covered) else held_out[:0]
+    rows = np.concatenate([ordinary, unread, unguided])
+    copy = np.repeat([0, 1, 2], [len(ordinary), len(unread), len(unguided)])
+    withheld = np.where(copy == 1, np.resize(_HOURS_WITHHELD, len(rows)), 0)
     chosen = examples[rows]
-    cases = chosen.cases.without_readings(withheld).without_guidance(copy == 1)
+    cases = chosen.cases.without_readings(withheld).without_guidance(copy == 2)
     return _Trial(replace(chosen, cases=cases), rows, len(ordinary))
 
 
