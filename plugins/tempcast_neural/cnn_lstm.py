@@ -36,7 +36,7 @@ class CnnLstmNetwork(Network):
 class CnnLstmAttention(NeuralModel):
     window = 3 * DAY
     study = CNN_STUDY
-    tuned_cases = 4_000
+    tuned_cases = 3_000
 
     def build(self, shape: Shape) -> Network:
         return CnnLstmNetwork(shape)

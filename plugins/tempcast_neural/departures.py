@@ -54,7 +54,8 @@ class Departures:
     def normal_ahead(self) -> Floats:
         """The normal temperature at each lead, (cases, horizon)."""
         valid = self.cases.valid
-        return self.climate[_day_of_year(valid), valid % DAY, 0] + self.level[:, :1]
+        normal: Floats = self.climate[_day_of_year(valid), valid % DAY, 0]
+        return normal + self.level[:, :1]
 
     def _off_climate(self, hours: int, before: int) -> Floats:
         means = np.stack([self.cases.past_mean(variable, hours, before) for variable in self.variables], axis=-1)

@@ -91,19 +91,18 @@ class NeuralModel:
             return start
         rehearsed = old[spaced(len(old), _REHEARSED * len(new))]
         lessons = data.train[np.concatenate([rehearsed, new])]
-        validation = data.validation[spaced(len(data.validation), 2 * _BATCH)]
         schedule = self.options.applied_to(self.recipe.schedule)
-        gentle = replace(schedule, rate=schedule.rate / _UPDATE_SLOWING, epochs=1)
-        return self._train(self.recipe.update(start, data.train[new]), Split(lessons, validation), gentle)
+        gentle = replace(schedule, rate=schedule.rate / _UPDATE_SLOWING, epochs=1, checked=2 * _BATCH)
+        return self._train(self.recipe.update(start, data.train[new]), replace(data, train=lessons), gentle)
 
     def _train(self, state: State, data: Split, schedule: Schedule) -> State:
         if not self.options.network:
             return state
+        held_out = data.validation or data.train  # in a short history, one outage can take the only validation block
+        held_out = held_out[spaced(len(held_out), schedule.checked or len(held_out))]
         with seeded(self.options.seed):
             network = self._network(state)
-            lessons = self._lessons(state, data.train)
-            # In a short history, one outage can take the only validation block.
-            validation = self._lessons(state, data.validation) if len(data.validation) else lessons
+            lessons, validation = self._lessons(state, data.train), self._lessons(state, held_out)
             losses = train(network, lessons, validation, schedule, resumed="losses" in state.facts)
         weights = {_WEIGHTS + name: tensor.numpy() for name, tensor in network.state_dict().items()}
         return State({**state.arrays, **weights}, {**state.facts, "losses": losses})

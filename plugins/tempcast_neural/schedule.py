@@ -18,6 +18,7 @@ class Schedule:
     epochs: int
     patience: int  # epochs without a better validation loss before it stops
     sample: int | None = None  # cases drawn for an epoch; by default all
+    checked: int | None = None  # the most validation cases; by default all
 
     def rates(self, cases: int) -> Iterator[float]:
         """The learning rate for each step."""

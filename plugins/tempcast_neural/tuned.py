@@ -38,9 +38,9 @@ class Tuned:
 
     @property
     def schedule(self) -> Schedule:
-        adamw = partial(adam, weight_decay=2)
+        adamw, sample = partial(adam, weight_decay=2), self.cases // _EPOCHS
         return Schedule(
-            adamw, 0.003, "cycle", batch=128, epochs=_EPOCHS, patience=_EPOCHS, sample=self.cases // _EPOCHS
+            adamw, 0.003, "cycle", batch=128, epochs=_EPOCHS, patience=_EPOCHS, sample=sample, checked=sample // 4
         )
 
     def prepare(self, data: Split, seed: int) -> State:
