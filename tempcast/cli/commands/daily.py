@@ -1,0 +1,40 @@
+import logging
+from typing import Annotated
+
+import typer
+
+from tempcast.cli import notes, session
+from tempcast.cli.options import HoursOption, JobsOption, SchedulerOption
+from tempcast.core.errors import TempcastError
+
+
+def daily(
+    site: Annotated[str | None, typer.Option(help="Only this site. [default: all]")] = None,
+    offline: Annotated[bool, typer.Option("--offline", help="Fetch nothing.")] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only trouble.")] = False,
+    no_pages: Annotated[bool, typer.Option("--no-pages", help="Leave out the HTML pages.")] = False,
+    hours: HoursOption = 48,
+    jobs: JobsOption = 1,
+    scheduler: SchedulerOption = None,
+    test_alert: Annotated[bool, typer.Option("--test-alert", help="Only send a test to each alert URL.")] = False,
+) -> None:
+    """Fetch, import, forecast, alert, verify, report and update, for every site."""
+    from tempcast.reports.daily import publishing
+    from tempcast.reports.daily.delivery import alerting_failure, send_test
+    from tempcast.reports.daily.summary import failure, summary
+    from tempcast.reports.verdict import counted
+    from tempcast.workflows.spread import Workers
+
+    settings = session.settings()
+    if test_alert:
+        print(f"{counted(send_test(settings), 'test alert')} delivered.")
+        return
+    if quiet:
+        notes.listen(logging.WARNING)
+    with alerting_failure(settings), session.workspace() as workspace:
+        workers = Workers(jobs, scheduler)
+        day = publishing.daily(workspace, site, hours=hours, offline=offline, pages=not no_pages, workers=workers)
+    if not quiet:
+        print(summary(day, settings), flush=True)
+    if day.troubles:
+        raise TempcastError(failure(day))

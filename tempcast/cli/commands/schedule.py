@@ -1,0 +1,37 @@
+import logging
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from tempcast.cli import session
+from tempcast.cli.options import JobsOption, SchedulerOption
+
+log = logging.getLogger(__name__)
+
+
+def schedule(
+    time: Annotated[str, typer.Option(metavar="HH:MM", help="On this machine's clock.")] = "06:00",
+    systemd: Annotated[bool, typer.Option("--systemd", help="Print a systemd service and timer instead.")] = False,
+    site: Annotated[str | None, typer.Option(help="Only this site. [default: all]")] = None,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Have the run print only trouble.")] = False,
+    offline: Annotated[bool, typer.Option("--offline", help="Have the run fetch nothing.")] = False,
+    jobs: JobsOption = 1,
+    scheduler: SchedulerOption = None,
+) -> None:
+    """Print the crontab line that runs `daily`. Nothing is installed."""
+    from tempcast.reports.schedule import schedule
+
+    if site is not None:
+        with session.workspace() as workspace:
+            site = workspace.site(site).name
+    values = {"--site": site, "--jobs": jobs > 1 and jobs, "--scheduler": scheduler}
+    options = [str(word) for pair in values.items() if pair[1] for word in pair]
+    options += ["--quiet"] * quiet + ["--offline"] * offline
+    print(schedule(session.settings(), time, options, systemd=systemd), flush=True)
+    step = "Add the line with `crontab -e`."
+    if systemd:
+        step = "Save both files, then run `systemctl --user enable --now tempcast.timer` and `loginctl enable-linger`."
+    log.info(
+        "%s The time is on this machine's clock, where it is now %s.", step, f"{datetime.now().astimezone():%H:%M %Z}"
+    )

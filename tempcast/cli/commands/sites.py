@@ -1,0 +1,176 @@
+import functools
+import logging
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tempcast.cli import session
+from tempcast.cli.options import Format, FormatOption, FromOption, ModelsOption, SiteOption, ToOption
+from tempcast.core.errors import TempcastError, UsageError
+
+NameArgument = Annotated[str | None, typer.Argument(metavar="[SITE]", help="The same as --site.")]
+Degrees = Annotated[str | None, typer.Option(metavar="DEGREES")]
+
+sites = typer.Typer(help="List the sites, or add, show, change and remove them.", rich_markup_mode=None)
+
+log = logging.getLogger(__name__)
+
+
+@session.with_session
+def _list(format: FormatOption = Format.table) -> None:
+    from tempcast.cli.output import write_data
+    from tempcast.reports.console import console
+    from tempcast.reports.sites import sites_table
+    from tempcast.workflows.sites import every_site, sites_frame
+
+    with session.workspace() as workspace:
+        every = every_site(workspace)
+    if format is not Format.table:
+        write_data(sites_frame(every), format)
+    elif every:
+        console().print(sites_table(every, workspace.settings.unit))
+    if not every:
+        log.info("There are no sites yet. Start with `tempcast fetch`, `import` or `sites add`.")
+
+
+@sites.callback(invoke_without_command=True)
+@functools.wraps(_list)
+def _group(_context: typer.Context, **options: Any) -> None:
+    """Before a subcommand, only take note of the shared options."""
+    chosen = session.with_session(lambda format: None) if _context.invoked_subcommand else _list
+    chosen(_context, **options)
+
+
+def _subcommand(command: Callable[..., None]) -> None:
+    sites.command(command.__name__.rstrip("_"))(session.with_session(command))
+
+
+def _one(name: str | None, site: str | None) -> str | None:
+    if name is not None and site is not None:
+        raise UsageError("Name the site once: as an argument or with --site.")
+    return site if name is None else name
+
+
+@_subcommand
+def add(file: Annotated[Path, typer.Argument(help="A CSV file or workbook with name, lat and lon columns.")]) -> None:
+    """Add every site of a list, or none if a line is wrong."""
+    from tempcast.reports.verdict import counted
+    from tempcast.workflows.site_list import add_sites
+
+    with session.workspace() as workspace:
+        added = add_sites(workspace, file)
+    known = f", and left {len(added.known):,} that the store already had" if added.known else ""
+    print(f"Added {counted(len(added.new), 'site')}{known}.")
+    if added.new:
+        log.info("Download their history with `tempcast fetch --all-sites`, or import it.")
+
+
+@_subcommand
+def show(name: NameArgument = None, site: SiteOption = None, format: FormatOption = Format.table) -> None:
+    """Show a site's place, data and settings."""
+    from tempcast.cli.output import write_data
+    from tempcast.reports.sites import describe
+    from tempcast.workflows.sites import sites_frame
+
+    with session.workspace() as workspace:
+        chosen = workspace.site(_one(name, site))
+        if format is Format.table:
+            print(describe(workspace, chosen))
+        else:
+            write_data(sites_frame([chosen]), format)
+
+
+@_subcommand
+def set_(
+    name: NameArgument = None,
+    site: SiteOption = None,
+    frost: Annotated[str | None, typer.Option(metavar="DEGREES", help="A low at or below this is frost.")] = None,
+    heat: Annotated[str | None, typer.Option(metavar="DEGREES", help="A high at or above this is heat.")] = None,
+    alert_chance: Annotated[str | None, typer.Option(metavar="30%", help="Alert from this chance on.")] = None,
+    heating_base: Degrees = None,
+    cooling_base: Degrees = None,
+    growing_base: Degrees = None,
+    model: ModelsOption = None,
+    zone: Annotated[str | None, typer.Option("--zone", "--tz", metavar="ZONE", help="The site's clock.")] = None,
+) -> None:
+    """Set thresholds, degree-day bases, the clock, or the models that `daily` runs (`--model default` to reset)."""
+    from tempcast.reports.sites import describe
+    from tempcast.workflows.sites import change
+
+    bases = {"heating_base": heating_base, "cooling_base": cooling_base, "growing_base": growing_base}
+    given = {"frost": frost, "heat": heat, "alert_chance": alert_chance, **bases, "zone": zone}
+    typed = {setting: value for setting, value in given.items() if value is not None}
+    typed |= {"models": " ".join(model)} if model else {}
+    if not typed:
+        raise UsageError("Say what to set, such as --frost -2. See `tempcast sites set --help`.")
+    with session.workspace() as workspace:
+        print(describe(workspace, change(workspace, _one(name, site), typed)))
+
+
+@_subcommand
+def watch(
+    patterns: Annotated[
+        list[str] | None, typer.Argument(metavar="PATTERN...", help="Files, folders or 'globs'.")
+    ] = None,
+    site: SiteOption = None,
+    guidance: Annotated[bool, typer.Option("--guidance", help="The files hold weather models' forecasts.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Stop watching these, or with no pattern all.")] = False,
+) -> None:
+    """Have `daily` import files whenever they are new or have changed."""
+    from tempcast.reports.sites import describe
+    from tempcast.workflows.sites import watch
+
+    with session.workspace() as workspace:
+        print(describe(workspace, watch(workspace, site, patterns or [], guidance=guidance, undo=undo)))
+
+
+@_subcommand
+def exclude(
+    name: NameArgument = None,
+    site: SiteOption = None,
+    start: FromOption = None,
+    end: ToOption = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Trust the period again, or with no period all.")] = False,
+) -> None:
+    """Leave a period's readings out of training, forecasts and scores. They stay in the store."""
+    from tempcast.reports.sites import describe
+    from tempcast.workflows.sites import exclude
+
+    with session.workspace() as workspace:
+        print(describe(workspace, exclude(workspace, _one(name, site), start, end, undo=undo)), flush=True)
+    log.info("Trained models follow at their next update, or now with `tempcast train`.")
+
+
+@_subcommand
+def rename(names: Annotated[list[str], typer.Argument(metavar="[SITE] NEW_NAME")], site: SiteOption = None) -> None:
+    """Rename a site. Its data, models and forecasts stay with it."""
+    from tempcast.reports.sites import rename
+
+    if len(names) > 2:
+        raise UsageError("Give the site and its new name. Quote a name that holds a space.")
+    with session.workspace() as workspace:
+        renamed = rename(workspace, _one(names[0] if names[1:] else None, site), names[-1])
+    print(f"Renamed to {renamed.name}. The next `tempcast daily` writes its page and JSON under that name.")
+
+
+@_subcommand
+def remove(
+    name: NameArgument = None,
+    site: SiteOption = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+) -> None:
+    """Delete a site with its history, guidance, models and forecasts."""
+    from tempcast.reports.sites import remove
+
+    with session.workspace() as workspace:
+        doomed = workspace.site(_one(name, site)).name
+        if not yes:
+            question = f"Delete {doomed} with all its history, models and forecasts? This cannot be undone. [y/N] "
+            print(question, end="", file=sys.stderr, flush=True)
+            if not sys.stdin or sys.stdin.readline().strip().lower() not in ("y", "yes"):
+                raise TempcastError(f"{doomed} was not removed. Answer y, or add --yes.")
+        remove(workspace, doomed)
+    print(f"Removed {doomed}.")

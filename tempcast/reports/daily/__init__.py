@@ -1,0 +1,1 @@
+"""What a daily run says: its files, its alerts and its summary."""

@@ -1,0 +1,56 @@
+"""A site's latest forecast as one JSON document, in UTC and °C, for dashboards and home automation."""
+
+import json
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+from tempcast.core.briefing import Peak
+from tempcast.core.clock import Instant, iso
+from tempcast.core.forecast import QUANTILE_NAMES
+from tempcast.core.prediction import NORMAL
+from tempcast.core.site import Site
+from tempcast.workflows.export import STALE_AFTER
+from tempcast.workflows.overview import Latest
+
+
+def json_name(site: Site) -> str:
+    return f"{site.name}.json"
+
+
+def render_json(latest: Latest) -> str:
+    site, forecast, briefing = latest.site, latest.forecast, latest.briefing
+    peaks = [_peak(peak, site) for peak in briefing.peaks]
+    ahead = forecast.ahead[0]
+    hours = (values[0, ahead].tolist() for values in (forecast.valid, forecast.t2m, forecast.quantiles))
+    document = {
+        "site": site.name,
+        "latitude": site.latitude,
+        "longitude": site.longitude,
+        "zone": site.zone,
+        "model": forecast.run.model,
+        "status": "normal" if forecast.regime[0] == NORMAL else "fallback",
+        "issued": iso(forecast.issued[0]),
+        "made_at": _time(latest.made_at),
+        "stale_at": _time(latest.made_at + STALE_AFTER),
+        **{f"next_{kind}": next((peak for peak in peaks if peak["kind"] == kind), None) for kind in ("low", "high")},
+        "extremes": peaks,
+        "hourly": [
+            {"valid": iso(valid), "t2m": t2m, **dict(zip(QUANTILE_NAMES, quantiles, strict=True))}
+            for valid, t2m, quantiles in zip(*hours, strict=True)
+        ],
+        "degree_days": [asdict(day) for day in briefing.degree_days],
+        "notes": briefing.notes,
+        "source": site.origin and asdict(site.origin),
+    }
+    return json.dumps(document, allow_nan=False) + "\n"
+
+
+def _peak(peak: Peak, site: Site) -> dict[str, Any]:
+    fields = {name: round(value, 3) if isinstance(value, float) else value for name, value in asdict(peak).items()}
+    times = {name: iso(getattr(peak, name)) for name in ("start", "end", "hour", "onset")}
+    return fields | times | {"alert": peak.chance >= site.thresholds.alert_chance}
+
+
+def _time(instant: Instant) -> str:
+    return f"{datetime.fromtimestamp(instant, UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -1,0 +1,18 @@
+"""Telling cheaply whether a site's data has changed."""
+
+from sqlite_utils import Database
+
+from tempcast.core.clock import Hour
+from tempcast.core.guidance import FIELDS
+from tempcast.core.history import VARIABLES
+from tempcast.core.site import Site
+
+
+def checksums(db: Database, site: Site, history_from: Hour, guidance_from: Hour) -> list[float]:
+    """Counts and sums that move when any value from those hours on is added or replaced."""
+    readings = ", ".join(f"total({name} * (1 + hour % 97))" for name in (*VARIABLES, "provisional"))
+    outlook = ", ".join(f"total({name} * (1 + valid % 97))" for name in (*FIELDS, "known_at"))
+    query = f"""SELECT * FROM
+        (SELECT count(*), {readings} FROM history WHERE site_id = :site AND prompt IN (0, 1) AND hour >= :history),
+        (SELECT count(*), {outlook} FROM guidance WHERE site_id = :site AND valid >= :guidance)"""
+    return list(db.execute(query, {"site": site.id, "history": history_from, "guidance": guidance_from}).fetchone())

@@ -1,0 +1,130 @@
+"""The steps of a daily run, in order."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Protocol
+
+import filelock
+
+from tempcast.core import clock
+from tempcast.core.briefing import Peak
+from tempcast.core.clock import HOUR
+from tempcast.core.errors import TempcastError
+from tempcast.core.forecast import Run
+from tempcast.core.progress import track
+from tempcast.core.site import Site
+from tempcast.store import forecasts
+from tempcast.store import sites as stored_sites
+from tempcast.workflows.daily.alerting import REMIND_AFTER, Alerts, Destination, Message
+from tempcast.workflows.daily.day import Day, Score, SiteDay, Trouble
+from tempcast.workflows.daily.gathering import fetch_all, import_watched
+from tempcast.workflows.daily.issuing import excuse_update, issue_all
+from tempcast.workflows.daily.models import daily_models, train_missing, update_due
+from tempcast.workflows.overview import Latest
+from tempcast.workflows.spread import Workers
+from tempcast.workflows.train import check_hours
+from tempcast.workflows.verify import Verification, verify_recent
+from tempcast.workflows.workspace import Workspace
+
+LONGEST_WAIT = 300  # seconds for another run to finish
+
+log = logging.getLogger(__name__)
+
+
+class Publisher(Protocol):
+    """Everything that a run says to people and to other programs."""
+
+    def destinations(self, day: Day) -> Sequence[Destination]: ...
+    def weather_alert(self, latest: Latest, peaks: list[Peak]) -> Message: ...
+    def trouble_alert(self, troubles: list[Trouble]) -> Message: ...
+    def write_forecast(self, latest: Latest) -> None: ...
+    def warn_of_drift(self, verification: Verification) -> None: ...
+    def write_pages(self, day: Day) -> None: ...
+
+
+def run_day(
+    workspace: Workspace, publisher: Publisher, site: str | None, hours: int, workers: Workers, *, offline: bool
+) -> Day:
+    """What people wait for comes first, and updates last. A step's failure is listed and stops no other."""
+    check_hours(hours)
+    with _alone(workspace):
+        sites = workspace.chosen_sites(site, every=site is None)
+        day = Day({each.id: SiteDay(each) for each in sites})
+        if not offline:
+            fetch_all(workspace, sites, day)
+        for each in sites:
+            day.attempt(each, "import", partial(import_watched, workspace, each, day))
+
+        # Fetching and importing tell a site its source.
+        day.sites = {each.id: SiteDay(each) for each in stored_sites.every(workspace.db) if each.id in day.sites}
+        sites = [each.site for each in day.sites.values()]
+        filled = [each for each in sites if day.attempt(each, "forecast", partial(workspace.span, each))]
+        pairs = [(each, model) for each in filled for model in daily_models(workspace, each)]
+        pairs = train_missing(workspace, pairs, hours, workers, day)
+        issue_all(workspace, pairs, hours, workers, day)
+
+        alerts = Alerts(workspace, publisher.destinations(day), day)
+        for each in filled:
+            day.attempt(each, "report", partial(_announce, workspace, publisher, alerts, day[each]))
+        for each in track(filled, "Verifying"):
+            day.attempt(each, "verify", partial(_verify, workspace, publisher, day[each]))
+        publisher.write_pages(day)
+
+        for each, version in update_due(workspace, pairs, workers, day):
+            excuse_update(workspace, each, version)
+        troubles = {trouble.where: (trouble, clock.now() + REMIND_AFTER) for trouble in day.troubles}
+        alerts.send_once(None, troubles, publisher.trouble_alert)
+    return day
+
+
+@contextmanager
+def _alone(workspace: Workspace) -> Iterator[None]:
+    """The operating system drops the lock with its process, so a killed run leaves nothing to clean up."""
+    store = workspace.settings.db.resolve()
+    lock = filelock.FileLock(store.with_name(f"{store.name}.lock"))
+    for seconds in (0, LONGEST_WAIT):
+        try:
+            lock.acquire(timeout=seconds)
+            break
+        except filelock.Timeout:
+            if seconds:
+                raise TempcastError(
+                    f"Another `tempcast daily` is still working on {store} after {seconds} s. "
+                    "Let it finish, or stop it if it hangs."
+                ) from None
+            log.info("Waiting for another daily run to finish.")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _announce(workspace: Workspace, publisher: Publisher, alerts: Alerts, today: SiteDay) -> None:
+    if not today.served:
+        return
+    site, latest = today.site, _latest(workspace, today.site, today.served[0])
+    today.peaks = tuple(peak for peak in latest.briefing.peaks if peak.end > clock.current_hour())
+    alarming = {
+        f"{peak.kind} {peak.end}": (peak, peak.end * HOUR)
+        for peak in today.peaks
+        if peak.chance >= site.thresholds.alert_chance
+    }
+    today.alerted = alerts.send_once(site, alarming, partial(publisher.weather_alert, latest))
+    publisher.write_forecast(latest)
+
+
+def _latest(workspace: Workspace, site: Site, model: str) -> Latest:
+    db, run = workspace.db, Run(model)
+    _, issued = forecasts.span(db, site, run) or (0, 0)
+    return Latest(site, forecasts.load(db, site, run, issued, issued), forecasts.load_briefing(db, site, run, issued))
+
+
+def _verify(workspace: Workspace, publisher: Publisher, today: SiteDay) -> None:
+    verification = verify_recent(workspace, today.site)
+    for card in verification.main[:1]:
+        mae = card.overall["mae"]
+        today.score = Score(card.name, mae.value, int(mae.count), card.truth.provisional)
+    today.drifting = [drift.model for drift in verification.drifts]
+    publisher.warn_of_drift(verification)
