@@ -4,7 +4,7 @@ import logging
 
 from tempcast.core import quality
 from tempcast.core.arrays import known_mean
-from tempcast.core.clock import DAY
+from tempcast.core.clock import DAY, Hour
 from tempcast.core.errors import TempcastError
 from tempcast.core.history import History
 from tempcast.core.site import Origin, Site, distance_km, wrap_longitude
@@ -41,12 +41,10 @@ def check_place(site: Site, place: tuple[float, float], *, insisted: bool) -> No
         log.warning("A file says that it is %s.", fact)
 
 
-def check_level(held: History, new: History) -> None:
+def check_level(held: History, new: History, start: Hour) -> None:
     """A logger can be switched to another unit while its header stays the same."""
-    before, after = (
-        known_mean(quality.screened(series.between(new.start - _JOINT, new.start + _JOINT))["t2m"])
-        for series in (held, new)
-    )
+    before = known_mean(quality.screened(held.between(start - _JOINT, start + _JOINT))["t2m"])
+    after = known_mean(quality.screened(new.between(start, start + _JOINT))["t2m"])
     if (step := abs(before - after)) > _OTHER_UNIT:
         raise TempcastError(
             f"In the unit that was given before, these temperatures are {step:.0f} °C off the stored ones. "

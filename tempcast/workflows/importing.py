@@ -123,8 +123,9 @@ def _import_tables(request: _Request) -> Imported:
         site = sites.save(request.workspace.db, replace(site, origin=site.origin or OWN_THERMOMETER))
         new = series.history
         held = _held_around(request.workspace, site, new)
-        if any(table.unit_remembered for table in read):
-            belonging.check_level(held, new)
+        for table in read:
+            if table.unit_remembered:
+                belonging.check_level(held, new, int(table.seconds.min()) // clock.HOUR)
         memos.update(request.workspace.db, site, _MEMO, memo)
         imported = _save(request.workspace, site, new, series.over(held.between(new.start, new.end)), held)
     tables = [(path, table.understood) for path, table in zip(request.paths, read, strict=True)]

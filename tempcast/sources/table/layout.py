@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import re
+import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
@@ -14,6 +15,7 @@ import pandas as pd
 from tempcast.core.errors import TempcastError
 from tempcast.sources.table.labels import Column, describe, role_of
 from tempcast.sources.table.preamble import stated_place, stated_zone
+from tempcast.sources.table.stamps import is_stamp
 from tempcast.sources.table.text import fold, read_texts
 from tempcast.sources.table.units import parse_unit
 
@@ -57,17 +59,18 @@ class Table:
         beyond = len(self.columns)
         header = self.separator.join(map(str, range(beyond + 1)))
         try:
-            cells = pd.read_csv(
-                io.BytesIO(f"{header}\n".encode() + self.body),
-                sep=r"\s+" if self.separator == _SPACES else self.separator,
-                usecols=sorted({beyond, *(column.position for column in (*numbers, *texts, *times))}),
-                dtype={str(column.position): object for column in texts},
-                parse_dates=[str(column.position) for column in times],
-                date_format="ISO8601",
-                index_col=False,
-                skipinitialspace=f"{self.separator} ".encode() in self.body[:_HEAD_BYTES].tobytes(),
-                skip_blank_lines=False,
-            )
+            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                cells = pd.read_csv(
+                    io.BytesIO(f"{header}\n".encode() + self.body),
+                    sep=r"\s+" if self.separator == _SPACES else self.separator,
+                    usecols=sorted({beyond, *(column.position for column in (*numbers, *texts, *times))}),
+                    dtype={str(column.position): object for column in texts},
+                    parse_dates=[str(column.position) for column in times],
+                    date_format="ISO8601",
+                    index_col=False,
+                    skipinitialspace=f"{self.separator} ".encode() in self.body[:_HEAD_BYTES].tobytes(),
+                    skip_blank_lines=False,
+                )
         except pd.errors.ParserError as error:
             raise TempcastError(f"its rows cannot be split ({error}). Look for a stray quotation mark.") from error
         cells.index += self.first_line
@@ -111,6 +114,8 @@ def _find_table(text: bytes) -> Table:
     sample = (rows[typical] + [""] * len(columns))[: len(columns)]
     start = sum(len(line.encode()) + 1 for line in lines[:end])
     stop, notes = None, []
+    if any(len(row) > 1 and is_stamp(row[0]) and _STARTS_AS_DATE.match(row[0]) for row in rows[:main]):
+        notes.append(f"The dated rows above the header on line {main + 1} were not read.")
     # Joined exports may differ in the clock or the place above their headers, and only the first one is read.
     joinable = not (stated_zone(rows[:main]) or stated_place(rows[:main]))
     if end and (stop := _next_table(text, start, separator, rows[main], joinable=joinable)):

@@ -65,7 +65,7 @@ WORDS = {
     "sp": r"pressure|press(ao|ion|ione)?|pres|baro(meter)?|bp|p|ps|(lu[fc]h?t)?druc?k",
     "tp": r"rain(fall)?|precip\w*|prcp|niederschlag\w*|neerslag|regen|pluie|lluvia|chuva|pioggia",
     "t2m": r"(air|luft|lucht|aussen|out)?temp(eratu\w+)?|tmp|t|t ?air|ta|air tc?|atmp"
-    r"|dry ?bulb|hourlydrybulb\w*|celsius|fahrenheit",
+    r"|dry ?bulb|hourlydrybulb\w*|celsius|fahrenheit|температура|温度|气温|気温",
 }
 
 # Words that settle which of several columns is meant.

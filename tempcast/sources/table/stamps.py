@@ -25,13 +25,14 @@ _COMPACT = re.compile(r"^((?:19|20)\d\d[01]\d[0-3]\d)[t: _]?([0-2]\d):?(\d\d)?(\
 _DATE = re.compile(
     r"^\s*(\d{5}|\d{8,19})([.,]\d+)?\s*$|\d[-/.] ?\d\d?[-/.] ?\d|\d.{0,3}[^\W\d]{3,}.{1,2}\d\d|\d[a-z]{0,2},? +\d{4}"
 )
-_COUNT = re.compile(r"\d{9,19}(\.\d+)?|\d{5}[.,]\d+")  # of seconds, or of a spreadsheet's days
+_COUNT = re.compile(r"[0-9]{9,19}(\.[0-9]+)?|[0-9]{5}([.,][0-9]+)?")  # of seconds, or of a spreadsheet's days
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th|t)\b|\bat\b")
 _DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
 
 _PLAIN_FORMATS = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%Y %b %d")
 _ORDERED_FORMATS = {"dmy": ("%d %m %Y", "%d %m %y"), "mdy": ("%m %d %Y", "%m %d %y"), "ymd": ("%y %m %d",)}
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_PROBES = 100
 _DAYS_BEFORE_1970 = 25569  # in a spreadsheet's count
 _ABSURD_SPAN = 50  # times longer than by another order: days were taken for years
 
@@ -49,7 +50,7 @@ class Stamps:
 
 def parse_stamps(cells: "pd.Series[str]", order: str | None) -> Stamps:
     """`order` decides only between readings of the dates that fit equally many rows."""
-    stamps = _from_times(cells) if cells.dtype.kind == "M" else _from_texts(cells, order)
+    stamps = _from_times(cells) if cells.dtype.kind == "M" else _from_counts(cells) or _from_texts(cells, order)
     in_range = (stamps.seconds >= EARLIEST * HOUR) & (stamps.seconds < LATEST * HOUR)
     return replace(stamps, seconds=np.where(in_range, stamps.seconds.round(), np.nan))
 
@@ -74,10 +75,7 @@ def _from_texts(cells: "pd.Series[str]", order: str | None) -> Stamps:
         other = _parse_any(pd.Series([fold(text) for text in distinct], dtype=str), order)
         seconds[rest], zoned[rest] = other.seconds[which], other.zoned[which]
         timed, used = timed or other.timed, other.order
-    stamps = Stamps(cells, seconds, zoned, timed, used)
-    if 2 * np.isnan(seconds).sum() > len(seconds):
-        return _parse_counts(cells) or stamps
-    return stamps
+    return Stamps(cells, seconds, zoned, timed, used)
 
 
 def is_iso(cell: str) -> bool:
@@ -91,7 +89,9 @@ def is_date(cell: str) -> bool:
 
 def is_stamp(cell: str) -> bool:
     """Whether a cell looks like a date with a time of day."""
-    return is_date(cell) and bool(_date_and_clock(fold(cell))[1] or _COUNT.fullmatch(cell.strip()))
+    return is_date(cell) and bool(
+        _date_and_clock(fold(cell))[1] or (_COUNT.fullmatch(cell.strip()) and len(cell.strip()) > 5)
+    )
 
 
 def _seconds(times: pd.DatetimeIndex) -> Floats:
@@ -111,11 +111,14 @@ def _parse_any(cells: "pd.Series[str]", order: str | None) -> Stamps:
     return Stamps(cells, seconds, zoned, timed, used)
 
 
-def _parse_counts(cells: "pd.Series[str]") -> Stamps | None:
+def _from_counts(cells: "pd.Series[str]") -> Stamps | None:
     """Times as a spreadsheet's count of days, or as Unix time from seconds to nanoseconds."""
+    probes = [cell.strip() for cell in cells.iloc[:: 1 + len(cells) // _PROBES].dropna()]
+    if 2 * sum(bool(_COUNT.fullmatch(cell) and not _COMPACT.match(cell)) for cell in probes) <= len(probes):
+        return None
     count = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").to_numpy(float)
     known = count[~np.isnan(count)]
-    usual = np.median(known) if len(known) else 0
+    usual = np.median(known)
     if 20_000 < usual < 80_000:
         seconds = np.where(count > 20_000, count - _DAYS_BEFORE_1970, np.nan) * SECONDS_A_DAY
         return Stamps(cells, seconds, np.zeros(len(cells), bool), bool((known % 1).any()))
@@ -148,6 +151,8 @@ def _parse_clock(text: str) -> tuple[float, bool]:
 def _parse_dates(written: list[str], order: str | None) -> tuple[Floats, str | None]:
     dates = np.array([" ".join(re.findall(r"\d+|[a-z]+", _WEEKDAY.sub(" ", text))) for text in written], object)
     plain = _first_fit(dates, _PLAIN_FORMATS)
+    counted = np.array([re.fullmatch(r"[2-7][0-9]{4}", date) is not None for date in dates], bool)
+    plain[counted] = (dates[counted].astype(float) - _DAYS_BEFORE_1970) * SECONDS_A_DAY
     open_ = np.isnan(plain)
     readings = {name: _first_fit(dates[open_], formats) for name, formats in _ORDERED_FORMATS.items()}
     most = max(np.isfinite(days).sum() for days in readings.values())

@@ -19,7 +19,8 @@ CELSIUS = {"units": {"t2m": "degC"}}
 LAYOUTS = {
     "davis": (
         "\t\tTemp\tHi\tLow\tOut\tDew\tWind\tWind\tWind\tHi\tHi\tWind\tHeat\t\t\tRain\tIn \tIn\n"
-        "Date\tTime\tOut\tTemp\tTemp\tHum\tPt.\tSpeed\tDir\tRun\tSpeed\tDir\tChill\tIndex\tBar  \tRain\tRate\tTemp\tHum\n"
+        "Date\tTime\tOut\tTemp\tTemp\tHum\tPt.\tSpeed\tDir\tRun\tSpeed\tDir\tChill\tIndex"
+        "\tBar  \tRain\tRate\tTemp\tHum\n"
         "6/21/16\t12:30 a\t68.0\t69.0\t67.0\t80\t59.0\t10.0\tW\t5.0\t14.0\tNW\t66.0\t70.0\t29.9\t0\t0\t75\t40\n"
         "6/21/16\t1:00 p\t77.0\t78.0\t76.0\t70\t59.0\t0.0\t---\t0.0\t0.0\t---\t77.0\t79.0\t29.9\t0\t0\t75\t40\n",
         {"tz": "-05:00", "units": {"t2m": "degF", "wind": "mph"}},
@@ -276,6 +277,11 @@ def test_a_joined_export_in_another_unit_is_not_read_as_the_first():
     assert "line 5" in readings.understood.notes[0]
 
 
+def test_an_earlier_table_is_not_passed_over_in_silence():
+    later = "".join(f"{stamp},41\n" for stamp in times("2024-03-06", 5))
+    assert "above the header on line 3" in read(f"time,T (°C)\n{NOW},3\ntime,T (°F)\n{later}").understood.notes[0]
+
+
 def test_a_line_that_the_logger_is_still_writing_is_not_read():
     assert read(f"time,t2m,sp\n{NOW},21.4,1000\n2024-03-05T08:00Z,2").columns["t2m"].tolist() == [21.4]
 
@@ -287,6 +293,13 @@ def test_one_garbled_row_in_many_is_reported_and_left_out():
     assert np.isfinite(readings.columns["t2m"]).sum() == 298
     assert "line 202" in readings.understood.notes[0]
     assert "line 102" in readings.understood.notes[1]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_mark_and_a_footer_far_down_a_long_file():
+    readings = read("time,t2m\n" + f"{NOW},3.5\n" * 600_000 + f"{NOW},M\nTotal,7\n")
+    assert (readings.understood.kept, set(readings.seconds)) == (600_000, {1709622000})
+    assert np.nansum(readings.columns["t2m"]) == 3.5 * 600_000
 
 
 def test_a_workbook_with_notes_and_a_date_beside_a_time(tmp_path):

@@ -46,6 +46,11 @@ def test_a_time_however_it_is_written(stamp):
     assert instants([stamp], tz="UTC", dates=None if "/24 " not in stamp else "mdy") == [1711371900]
 
 
+def test_a_spreadsheets_day_count_beside_its_fraction_of_a_day():
+    content = "Date,Time,t2m\n45376,0.5,1\n45376,0.541666667,2\n"
+    assert read(content, tz="UTC").seconds.tolist() == [1711368000, 1711371600]
+
+
 def test_ten_digits_are_a_date_where_they_can_be():
     assert instants(["2020121600", "2020121601"], tz="UTC") == [1608076800, 1608080400]
 
