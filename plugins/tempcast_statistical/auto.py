@@ -1,7 +1,6 @@
-"""`auto`: the blend of its members that has the least expected error, for each case and lead.
+"""`auto`: a blend of its members, with weights for each lead from their held-out errors.
 
-Held-out forecasts show how far each member's spread can be trusted and how alike the members' errors are. Together
-with the spreads for the case in hand, that gives the weights, so stale readings or late guidance shift them unaided.
+In a case where a member is less sure than usual, as with stale readings or late guidance, its weight shrinks.
 """
 
 from typing import Any
@@ -9,16 +8,15 @@ from typing import Any
 import numpy as np
 from pydantic import field_validator
 
-from tempcast.core.arrays import Floats, Mask
+from tempcast.core.arrays import Floats, Mask, known_mean
 from tempcast.core.clock import DAY
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
 from tempcast.plugin import Cases, Needs, Options, Prediction, Split, State
 
-_NEIGHBOURS = 2  # leads either side that share their errors
-_PRIOR_DAYS = 10
+_PRIOR_DAYS = 5
 _PRIOR_CORRELATION = 0.5
+_LEAST_WEIGHT = 0.01  # so that a member can take over when the others are unsure
 _USUAL_ERROR = 2.5  # °C, for a member that gives no spread
-_RULED_OUT = 1e3  # times a member's spread where it has nothing to go on
 
 
 class AutoOptions(Options):
@@ -38,31 +36,26 @@ class Auto:
         self.needs = Needs(guidance=True, members=members, folds=3)
 
     def fit(self, data: Split, start: State | None) -> State:
-        cases = data.train.cases
-        names = list(cases.members)
+        train = data.train[~np.isnan(data.train.cases.past("t2m", 1)[:, 0])]
+        cases, names = train.cases, list(train.cases.members)
         means, spreads, usable = _members(cases, names)
-        scores = (means - data.train.outcomes[:, :, None]) / spreads
-        known = (usable & ~np.isnan(scores)).astype(np.float32)
-        scores = np.where(known > 0, scores, 0)
-        nearby = np.abs(cases.leads[:, None] - cases.leads) <= _NEIGHBOURS
-        products, counts = (np.tensordot(nearby, np.einsum("clm,cln->lmn", part, part), 1) for part in (scores, known))
-        prior = _PRIOR_CORRELATION + (1 - _PRIOR_CORRELATION) * np.eye(len(names))
-        cases_a_day = len(cases) / len(np.unique(cases.issued // DAY))
-        prior_weight = _PRIOR_DAYS * cases_a_day * nearby.sum(axis=1)[:, None, None]
-        covariance = (products + prior_weight * prior) / (counts + prior_weight)
-        # Members may have been seen over different periods, which can leave the matrix short of positive definite.
-        strengths, axes = np.linalg.eigh(covariance)
-        covariance = axes * np.maximum(strengths, 0.02)[:, None, :] @ axes.transpose(0, 2, 1)
-        return State({"covariance": covariance}, {"members": names, "guided": bool(usable[:, :, 0].any())})
+        errors = means - train.outcomes[:, :, None]
+        usual = known_mean(np.where(usable, spreads, np.nan), axis=0)
+        usual = np.where(np.isnan(usual), _USUAL_ERROR, usual)
+        # Index 0 is for hours without guidance, and 1 for hours with it.
+        covariances = [_covariance(errors, cases, usual, kept) for kept in (np.True_, usable[:, :, 0])]
+        weights = [np.pad(_best_weights(covariances[0][:, 1:, 1:]), ((0, 0), (1, 0))), _best_weights(covariances[1])]
+        arrays = {"weights": np.stack(weights), "covariance": np.stack(covariances), "usual": usual}
+        return State(arrays, {"members": names, "guided": bool(usable[:, :, 0].any())})
 
     def predict(self, state: State, cases: Cases) -> Prediction:
-        names, covariance = state.facts["members"], state.arrays["covariance"]
+        names = state.facts["members"]
         means, spreads, usable = _members(cases, names)
-        precision = 1 / np.where(usable, spreads, _RULED_OUT * spreads)
-        best = precision * np.einsum("lmn,cln->clm", np.linalg.inv(covariance), precision)
-        weights = np.maximum(best, 0) * usable + 1e-9 * usable
+        doubt, situation = spreads / state.arrays["usual"], (usable[:, :, 0].astype(int), cases.leads - 1)
+        weights = state.arrays["weights"][situation] / np.maximum(doubt, 1) ** 2
         weights /= weights.sum(axis=2, keepdims=True)
-        spread = np.sqrt(np.einsum("clm,lmn,cln->cl", weights * spreads, covariance, weights * spreads))
+        exposure = weights * doubt
+        spread = np.sqrt(np.einsum("clm,clmn,cln->cl", exposure, state.arrays["covariance"][situation], exposure))
 
         guided = cases.members["guided"]
         regime = np.asarray(guided.regime)
@@ -72,6 +65,28 @@ class Auto:
         used = ", ".join(f"{name} {share:.0%}" for name, share in shares if share >= 0.005)
         summary = f"Blended from {used}." if "," in used else f"Made by {used.split()[0]} alone."
         return Prediction((weights * means).sum(axis=2), spread, regime, notes=(summary, *guided.notes))
+
+
+def _covariance(errors: Floats, cases: Cases, usual: Floats, kept: Mask | np.bool_) -> Floats:
+    """Of the members' errors, (leads, members, members), shrunk toward what their own spreads claim."""
+    known = kept & ~np.isnan(errors).any(axis=2)
+    errors = np.where(known[:, :, None], errors, 0)
+    nearby = np.abs(cases.leads[:, None] - cases.leads) <= cases.leads[:, None] // 4
+    relative = errors / usual
+    products = np.tensordot(nearby, np.einsum("clm,cln->lmn", relative, relative), 1)
+    counts = (nearby @ known.sum(axis=0))[:, None, None]
+    cases_a_day = max(1, len(cases)) / max(1, len(np.unique(cases.issued // DAY)))
+    prior_weight = _PRIOR_DAYS * cases_a_day * nearby.sum(axis=1)[:, None, None]
+    prior = _PRIOR_CORRELATION + (1 - _PRIOR_CORRELATION) * np.eye(errors.shape[2])
+    shrunk: Floats = (products + prior_weight * prior) / (counts + prior_weight)
+    return (shrunk * usual[:, :, None] * usual[:, None, :]).astype(np.float32)
+
+
+def _best_weights(covariance: Floats) -> Floats:
+    """The weights of least error variance for each lead, kept positive."""
+    weights = np.linalg.inv(covariance).sum(axis=2)
+    positive: Floats = np.maximum(weights / weights.sum(axis=1, keepdims=True), _LEAST_WEIGHT)
+    return positive
 
 
 def _members(cases: Cases, names: list[str]) -> tuple[Floats, Floats, Mask]:
