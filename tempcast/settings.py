@@ -54,7 +54,7 @@ def load_settings(config: Path | str | None = None, **options: Any) -> Settings:
     named = config or os.environ.get("TEMPCAST_CONFIG")
     path = Path(named or platformdirs.user_config_path("tempcast") / "config.toml").expanduser().absolute()
     values = _read(path) | {"config": path} if named or path.exists() else {}
-    for name in Settings.model_fields.keys() - {"config"}:
+    for name in (Settings.model_fields.keys() | options.keys()) - {"config"}:
         if value := options.get(name) or os.environ.get(f"TEMPCAST_{name.upper()}"):
             values[name] = value
     try:

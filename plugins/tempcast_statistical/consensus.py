@@ -13,7 +13,7 @@ from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY, YEAR
 from tempcast.core.guidance import Outlook
 from tempcast.plugin import State
-from tempcast_statistical.regression import crossed, ridge
+from tempcast_statistical.regression import Ridge, crossed
 
 _PRIOR_DAYS = 2  # the weight of "no bias"
 _FEWEST_DAYS = 3  # for a model to count as known
@@ -39,7 +39,7 @@ def fit_consensus(outlook: Outlook, valid: Ints, outcomes: Floats) -> State:
             basis = _basis(hours)
             if not covers_year(hours):
                 basis[:, _TERMS // 3 :] = 0
-            bias = ridge(basis, error[:, None], _PRIOR_DAYS * len(hours) / days)[:, 0]
+            bias = Ridge(basis).solve(error[:, None], _PRIOR_DAYS * len(hours) / days)[:, 0]
             names.append(name)
             biases.append(bias)
             variances.append(np.mean((error - basis @ bias) ** 2) + 0.1)

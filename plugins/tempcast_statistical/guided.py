@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, Mask, spaced
+from tempcast.core.arrays import Floats, Mask, scattered
 from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
@@ -18,7 +18,7 @@ from tempcast_statistical import trees
 from tempcast_statistical.coming_weather import AGE, WINDOW, ComingWeather, describe
 from tempcast_statistical.consensus import fit_consensus
 from tempcast_statistical.references import Climatology, last_day_repeated
-from tempcast_statistical.regression import crossed, fit_scaling, random_layer, ridge, scaled, waves
+from tempcast_statistical.regression import Ridge, crossed, fit_scaling, random_layer, scaled, waves
 
 _MOST_ROWS = 45_000
 _CASES_AT_ONCE = 200
@@ -38,7 +38,7 @@ class Guided:
     def fit(self, data: Split, start: State | None) -> State:
         arrays = dict(Climatology().fit(data, None).arrays)
         train = data.train[data.train.cases.has_guidance]
-        train = train[spaced(len(train), _MOST_ROWS // train.cases.horizon)]
+        train = train[scattered(len(train), _MOST_ROWS // train.cases.horizon)]
         cases = train.cases.without_readings(np.resize(_WITHHELD, len(train)))
         consensus = fit_consensus(cases.guidance(), cases.valid, train.outcomes)
         arrays |= consensus.arrays
@@ -61,11 +61,12 @@ class Guided:
         errors = (errors / coming.room)[known][:, None]
         if days >= _DAYS_FOR_TREES:
             arrays |= trees.to_arrays(trees.grow(features, errors[:, 0]))
-        arrays["linear"] = ridge(linear, errors, rows_a_day * _LINEAR_PENALTY)
+        arrays["linear"] = Ridge(linear).solve(errors, rows_a_day * _LINEAR_PENALTY)
         errors = errors - linear @ arrays["linear"]
-        arrays["network"] = ridge(hidden, errors, rows_a_day * _NETWORK_PENALTY)
+        network = Ridge(hidden)
+        arrays["network"] = network.solve(errors, rows_a_day * _NETWORK_PENALTY)
         arrays["size"] = np.abs(errors).mean(axis=0) + 0.01
-        arrays["spread"] = ridge(hidden, np.abs(errors) / arrays["size"] - 1, rows_a_day * _SPREAD_PENALTY)
+        arrays["spread"] = network.solve(np.abs(errors) / arrays["size"] - 1, rows_a_day * _SPREAD_PENALTY)
         return State(arrays, facts)
 
     def predict(self, state: State, cases: Cases) -> Prediction:

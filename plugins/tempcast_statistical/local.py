@@ -9,18 +9,19 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, known_mean, spaced
+from tempcast.core.arrays import Floats, known_mean, scattered
 from tempcast.core.climate import covers_year, fit_climate, harmonics
 from tempcast.core.clock import DAY, YEAR
 from tempcast.core.history import VARIABLES
 from tempcast.plugin import Cases, Needs, Prediction, Split, State
 from tempcast_statistical.recent_weather import WINDOW, RecentWeather, describe
-from tempcast_statistical.regression import crossed, fit_scaling, random_layer, ridge, scaled, waves
+from tempcast_statistical.regression import Ridge, crossed, fit_scaling, random_layer, scaled, waves
 
-_MOST_CASES = 16_000
+_MOST_CASES = 12_000
 _UNITS = 800
 # Penalties for hourly cases. The linear one is at lead 24, and grows with the lead as the signal fades.
 _LINEAR_PENALTY, _NETWORK_PENALTY, _SPREAD_PENALTY = 1200, 10_000, 40_000
+_HALF_TRUSTED = 70 * DAY
 _QUICK_REACH, _SLOW_REACH = 0.12, 0.04
 
 
@@ -28,7 +29,7 @@ class Local:
     needs = Needs(window=WINDOW, folds=3)
 
     def fit(self, data: Split, start: State | None) -> State:
-        train = data.train[spaced(len(data.train), _MOST_CASES)]
+        train = data.train[scattered(len(data.train), _MOST_CASES)]
         cases, density = train.cases, len(train) / len(data.train)
         variables, seasonal = cases.variables, covers_year(cases.issued)
         arrays = {variable: fit_climate(cases.issued, cases.past(variable, 1)[:, 0]) for variable in variables}
@@ -39,21 +40,24 @@ class Local:
         linear, hidden = _designs(cases, weather, arrays, seasonal)
 
         errors = train.outcomes - weather.first_guess
-        arrays["linear"] = ridge(linear, errors, density * _LINEAR_PENALTY * np.maximum(cases.leads / DAY, 0.1))
+        arrays["linear"] = Ridge(linear).solve(errors, density * _LINEAR_PENALTY * np.maximum(cases.leads / DAY, 0.1))
         errors = errors - linear @ arrays["linear"]
-        arrays["network"] = ridge(hidden, errors, density * _NETWORK_PENALTY)
+        network = Ridge(hidden)
+        arrays["network"] = network.solve(errors, density * _NETWORK_PENALTY)
         # Errors before the network's correction, which would make its own training cases look too easy.
         size = np.nan_to_num(known_mean(np.abs(errors), axis=0), nan=2) + 0.01
         arrays["size"] = size
-        arrays["spread"] = ridge(hidden, np.abs(errors) / size - 1, density * _SPREAD_PENALTY)
-        return State(arrays, {"seasonal": seasonal})
+        arrays["spread"] = network.solve(np.abs(errors) / size - 1, density * _SPREAD_PENALTY)
+        # What part of a year teaches holds only in part for the weeks that follow it.
+        trust = 1 if seasonal else len(data.train) / (len(data.train) + _HALF_TRUSTED)
+        return State(arrays, {"seasonal": seasonal, "trust": trust})
 
     def predict(self, state: State, cases: Cases) -> Prediction:
         arrays, seasonal = state.arrays, state.facts["seasonal"]
         climates = {variable: arrays[variable] for variable in VARIABLES if variable in arrays}
         weather = describe(cases, climates, seasonal=seasonal)
         linear, hidden = _designs(cases, weather, arrays, seasonal)
-        correction = linear @ arrays["linear"] + hidden @ arrays["network"]
+        correction = state.facts["trust"] * (linear @ arrays["linear"] + hidden @ arrays["network"])
         # Without fresh readings a lead is as hard as a later one, and the features say less.
         staleness = weather.staleness[:, None]
         size = arrays["size"].take(cases.leads - 1 + staleness, mode="clip")

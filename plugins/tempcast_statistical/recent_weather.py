@@ -57,16 +57,22 @@ def describe(cases: Cases, climates: Mapping[str, Floats], *, seasonal: bool) ->
     cycle = days.mean(axis=1) - days.mean(axis=(1, 2))[:, None]
     slow = [_means(warmth, 25, 30, 36, 42, 48, 72, 120, 168), cycle @ harmonics(np.arange(DAY), DAY, 2)]
 
-    leads = cases.leads
-    day_mean, usual = today.mean(axis=1, keepdims=True), cycle * (0.3 if seasonal else 0.6)
-    first_guess = (
-        normal_at(climates["t2m"], cases.valid)
-        + levels["t2m"]
-        + usual[:, -leads % DAY]
-        + day_mean * np.exp(-leads / 48)
-        + (today[:, :1] - day_mean - usual[:, :1]) * (0.7 * np.exp(-leads / 5) + 0.3 * np.exp(-leads / 48))
-    )
+    normal = normal_at(climates["t2m"], cases.valid) + levels["t2m"]
+    first_guess = normal + _fading_departure(today, cycle, cases.leads, 0.5 if seasonal else 1)
     return RecentWeather(first_guess.astype(np.float32), np.hstack(quick), np.hstack(slow), staleness)
+
+
+def _fading_departure(today: Floats, cycle: Floats, leads: Ints, say: float) -> Floats:
+    """Carry on the last day's mean, the shape of the last days (with that much `say`), and the newest hour."""
+    mean, same_hour = today.mean(axis=1, keepdims=True), -leads % DAY
+    yesterday = 0.4 * (1 - np.exp(-leads / 6)) * (today - mean - cycle)[:, same_hour]
+    newest = today[:, :1] - mean - say * 0.65 * cycle[:, :1]
+    departure: Floats = (
+        mean * np.exp(-leads / 64)
+        + say * (0.65 * cycle[:, same_hour] + yesterday)
+        + newest * (0.6 * np.exp(-leads / 6) + 0.45 * np.exp(-leads / 40))
+    )
+    return departure
 
 
 def _level(cases: Cases, variable: str, climate: Floats, seasonal: bool) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, carry_forward, spaced
+from tempcast.core.arrays import Floats, carry_forward, scattered
 from tempcast.core.climate import fit_climate, normal_at
 from tempcast.core.clock import DAY
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
@@ -17,7 +17,7 @@ class Climatology:
     needs = Needs(folds=3)
 
     def fit(self, data: Split, start: State | None) -> State:
-        cases = data.train.cases[spaced(len(data.train), _MOST_CASES)]
+        cases = data.train.cases[scattered(len(data.train), _MOST_CASES)]
         return State({"climate": fit_climate(cases.issued, cases.past("t2m", 1)[:, 0])})
 
     def predict(self, state: State, cases: Cases) -> Prediction:

@@ -28,17 +28,23 @@ def crossed(features: Floats, factors: Floats) -> Floats:
     return products.reshape(len(features), -1)
 
 
-def ridge(design: Floats, targets: Floats, penalty: Floats | float) -> Floats:
-    """Weights (columns, targets), with one penalty or one for each target. Missing targets are left out."""
-    known = ~np.isnan(targets)
-    # One Gram matrix serves all targets, so each target's products are scaled up for the rows that it lacks.
-    products = design.T @ np.where(known, targets, 0).astype(np.float32) / np.maximum(known.mean(axis=0), 0.2)
-    gram = (design.T @ design).astype(np.float64)
-    if np.ndim(penalty) == 0:
-        return np.linalg.solve(gram + penalty * np.eye(len(gram)), products).astype(np.float32)
-    strengths, axes = np.linalg.eigh(gram)
-    weights: Floats = axes @ (axes.T @ products / (np.maximum(strengths, 0)[:, None] + penalty))
-    return weights.astype(np.float32)
+class Ridge:
+    """Ridge regressions on one design, which share the costly Gram matrix."""
+
+    def __init__(self, design: Floats) -> None:
+        self._design = design
+        self._gram = (design.T @ design).astype(np.float64)
+
+    def solve(self, targets: Floats, penalty: Floats | float) -> Floats:
+        """Weights (columns, targets), with one penalty or one for each target. Missing targets are left out."""
+        known = ~np.isnan(targets)
+        # Each target's products are scaled up for the rows that it lacks, to match the Gram matrix.
+        products = self._design.T @ np.where(known, targets, 0).astype(np.float32) / np.maximum(known.mean(axis=0), 0.2)
+        if np.ndim(penalty) == 0:
+            return np.linalg.solve(self._gram + penalty * np.eye(len(self._gram)), products).astype(np.float32)
+        strengths, axes = np.linalg.eigh(self._gram)
+        weights: Floats = axes @ (axes.T @ products / (np.maximum(strengths, 0)[:, None] + penalty))
+        return weights.astype(np.float32)
 
 
 def random_layer(reach: Floats, units: int) -> Floats:

@@ -1,12 +1,10 @@
 """The list of commands."""
 
-import pkgutil
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from tempcast.cli import commands
 from tempcast.cli.session import with_session
 
 app = typer.Typer(
@@ -30,14 +28,20 @@ def _show_version(asked: bool) -> None:
 @app.callback()
 @with_session
 def _start(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", is_eager=True, callback=_show_version, help="Show the version.")
+    ] = False,
 ) -> None:
     pass
 
 
-for found in pkgutil.iter_modules(commands.__path__):
-    command = getattr(import_module(f"{commands.__name__}.{found.name}"), found.name)
-    name = found.name.rstrip("_").replace("_", "-")
+# In the order of a first day's use. Each is the object of the same name in that module of `commands`.
+for module in (
+    *("demo", "fetch", "import_", "forecast", "verify", "report", "backtest", "train", "explain", "export"),
+    *("daily", "schedule", "status", "sites", "models", "check_services"),
+):
+    command = getattr(import_module(f"tempcast.cli.commands.{module}"), module)
+    name = module.rstrip("_").replace("_", "-")
     if isinstance(command, typer.Typer):
         app.add_typer(command, name=name)
     else:

@@ -27,6 +27,13 @@ def carry_forward(values: Floats, axis: int = 0) -> tuple[Floats, Ints]:
     return np.take_along_axis(values, last_known, axis), steps - last_known
 
 
+def scattered(count: int, most: int) -> Ints:
+    """At most `most` positions out of `count`, spread evenly by the golden ratio, which falls in step with no cycle."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.argpartition(np.arange(count) * (5**0.5 - 1) / 2 % 1, most)[:most])
+
+
 def spaced(count: int, most: int) -> Ints:
     """At most `most` positions out of `count`, ending at the last.
 

@@ -1,5 +1,7 @@
 """The normal course of a variable through the day and the year, as annual × daily harmonics."""
 
+from functools import cache
+
 import numpy as np
 
 from tempcast.core.arrays import Floats, Ints
@@ -29,7 +31,8 @@ def fit_climate(hours: Ints, values: Floats) -> Floats:
     """
     known = ~np.isnan(values)
     hours, values = hours[known], values[known].astype(np.float64)
-    basis = _basis(hours).astype(np.float64)
+    annual, daily = _cycles(hours)
+    basis = (annual[:, :, None] * daily[:, None, :]).reshape(-1, annual.shape[1] * daily.shape[1]).astype(np.float64)
     weights = np.ones(len(hours))
     if not covers_year(hours):
         basis[:, 1 + 2 * _DAILY :] = 0
@@ -45,7 +48,8 @@ def normal_at(climate: Floats, hours: Ints) -> Floats:
     if not hours.size:
         return np.empty(hours.shape, np.float32)
     first = hours.min()
-    normals: Floats = (_basis(np.arange(first, hours.max() + 1)) @ climate).astype(np.float32)
+    annual, daily = _cycles(np.arange(first, hours.max() + 1))
+    normals: Floats = np.einsum("hd,hd->h", annual @ climate.astype(np.float32).reshape(annual.shape[1], -1), daily)
     return normals.take(hours - first)
 
 
@@ -54,8 +58,10 @@ def daily_mean(climate: Floats) -> Floats:
     return np.where(np.arange(len(climate)) % (1 + 2 * _DAILY) == 0, climate, 0)
 
 
-def _basis(hours: Ints) -> Floats:
-    constant = np.ones((len(hours), 1), np.float32)
-    annual = np.hstack([constant, harmonics(hours, YEAR, _ANNUAL)])
-    daily = np.hstack([constant, harmonics(hours, DAY, _DAILY)])
-    return (annual[:, :, None] * daily[:, None, :]).reshape(len(hours), annual.shape[1] * daily.shape[1])
+def _cycles(hours: Ints) -> tuple[Floats, Floats]:
+    return _cycle(YEAR, _ANNUAL).take(hours % YEAR, axis=0), _cycle(DAY, _DAILY).take(hours % DAY, axis=0)
+
+
+@cache
+def _cycle(period: int, count: int) -> Floats:
+    return np.hstack([np.ones((period, 1), np.float32), harmonics(np.arange(period), period, count)])

@@ -3,7 +3,7 @@
 import logging
 import re
 import time
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
@@ -14,6 +14,7 @@ from tempcast.core.errors import UsageError
 
 Hour = int
 Instant = int
+When = str | date  # a time as a user gives it
 
 HOUR = 3600  # seconds
 DAY = 24  # hours
@@ -50,10 +51,10 @@ def parse_zone(name: str) -> tzinfo:
     raise UsageError(f"{name!r} is not a time zone. Give a name such as Europe/Berlin or an offset such as -05:00.")
 
 
-def parse_hour(typed: str | datetime, zone: tzinfo) -> Hour:
+def parse_hour(typed: When, zone: tzinfo) -> Hour:
     """The UTC hour at or before a typed time. A time without a zone is on the given clock."""
     try:
-        moment = typed if isinstance(typed, datetime) else datetime.fromisoformat(typed.strip().upper())
+        moment = typed if isinstance(typed, datetime) else datetime.fromisoformat(str(typed).strip().upper())
     except ValueError:
         raise UsageError(f"{typed!r} is not a time. Write it as 2024-08-25 or 2024-08-25T06:00.") from None
     if moment.tzinfo is None:

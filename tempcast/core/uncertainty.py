@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, Ints, carry_forward, known_mean, spaced
+from tempcast.core.arrays import Floats, Ints, carry_forward, known_mean, scattered
 from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY, YEAR
 from tempcast.core.ensemble import Ensemble
@@ -73,7 +73,7 @@ def _fit_regime(held_out: Examples, prediction: Prediction) -> dict[str, Floats 
     paths = errors / size / _modulation(pattern, valid)
 
     usable = np.flatnonzero(np.isfinite(paths).mean(axis=1) >= 0.75 * np.isfinite(paths).mean())
-    kept = usable[np.argsort(issued[usable], kind="stable")][spaced(len(usable), _MOST_PATHS)]
+    kept = usable[np.argsort(issued[usable], kind="stable")][scattered(len(usable), _MOST_PATHS)]
     paths = carry_forward(carry_forward(paths[kept], axis=1)[0][:, ::-1], axis=1)[0][:, ::-1]
     prior = _prior_paths(max(1, round(len(kept) * prior_share / (1 - prior_share))), len(size))
     return {

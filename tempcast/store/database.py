@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -65,12 +65,9 @@ def _format_of(db: Database, path: Path) -> int:
 
 
 def _migrate(db: Database) -> None:
-    import stamina
-
-    # Changing the journal mode does not wait for a process that is creating the store at the same moment.
-    for attempt in stamina.retry_context(on=sqlite3.OperationalError, attempts=5):
-        with attempt:
-            db.enable_wal()
+    # Changing the journal mode does not wait for another process that is creating the store. That one sets it too.
+    with suppress(sqlite3.OperationalError):
+        db.enable_wal()
     with transaction(db):
         migrations.apply(db)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")

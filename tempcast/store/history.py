@@ -55,7 +55,7 @@ def save(db: Database, site: Site, history: History, *, prompt: bool = False) ->
         marked = given[:, 0] | (given.any(axis=1) & ~held[:, 0])
         provisional, late = np.where(marked, new.provisional, old.provisional), np.where(marked, new.late, old.late)
         changed = (added | replaced).any(axis=1) | (provisional != old.provisional) | (late != old.late)
-        columns = (new.hours, *np.where(given, values, old.values).T, provisional, late)
+        columns = (new.hours, *np.where(given, values, old.values).T, provisional.astype(int), late.astype(int))
         db.conn.executemany(  # SQLite stores NaN as NULL
             f"INSERT OR REPLACE INTO history VALUES ({site.id}, {int(prompt)}{', ?' * len(columns)})",
             zip(*(column[changed].tolist() for column in columns), strict=True),

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tempcast.core.arrays import Ints, known_mean
-from tempcast.core.clock import DAY, EARLIEST, Hour, iso, parse_hour
+from tempcast.core.clock import DAY, EARLIEST, Hour, When, iso, parse_hour
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.forecast import Forecasts, Run
 from tempcast.core.progress import track
@@ -35,11 +35,11 @@ log = logging.getLogger(__name__)
 class Plan:
     """Times are as typed, on each site's own clock."""
 
-    start: str
-    end: str | None = None
+    start: When
+    end: When | None = None
     every: int = 7
     hours: int = DEFAULT_HOURS
-    train_from: str | None = None
+    train_from: When | None = None
     retrain_every: int | None = None  # days
     options: Mapping[str, Any] = field(default_factory=dict)
     label: str = ""

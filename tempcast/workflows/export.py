@@ -8,7 +8,7 @@ import pandas as pd
 
 from tempcast.core import clock
 from tempcast.core.arrays import Ints
-from tempcast.core.clock import DAY, EARLIEST, HOUR, LATEST, Hour, parse_hour
+from tempcast.core.clock import DAY, EARLIEST, HOUR, LATEST, Hour, When, parse_hour
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.forecast import QUANTILE_NAMES, Forecasts, Kind, Run
 from tempcast.core.history import VARIABLES
@@ -27,8 +27,8 @@ class Selection:
     models: Sequence[str] = ()
     backtest: bool = False
     latest: bool = False
-    start: str | None = None
-    end: str | None = None
+    start: When | None = None
+    end: When | None = None
 
     def period(self, site: Site) -> tuple[Hour, Hour]:
         start = parse_hour(self.start, site.clock) if self.start else EARLIEST

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tempcast.core import clock
-from tempcast.core.arrays import Floats, Ints, known_mean, spaced
+from tempcast.core.arrays import Floats, Ints, known_mean, scattered
 from tempcast.core.cases import cut
 from tempcast.core.clock import DAY, YEAR
 from tempcast.core.errors import NotEnoughData, TempcastError
@@ -114,9 +114,9 @@ def _trial(examples: Examples, folds: list[Fold], *, blended: bool, guided: bool
     # Guidance usually covers only the last part of the history, and that part is what live forecasts are like.
     covered = held_out[examples.cases[held_out].has_guidance] if guided else held_out[:0]
     typical = covered if len(covered) else held_out
-    ordinary = typical[spaced(len(typical), _MOST_TRIALS["folds" if len(folds) > 1 else "holdout"])]
-    unread = typical[spaced(len(typical), _UNREAD_TRIALS)]
-    unguided = held_out[spaced(len(held_out), _UNGUIDED_TRIALS)] if len(covered) else held_out[:0]
+    ordinary = typical[scattered(len(typical), _MOST_TRIALS["folds" if len(folds) > 1 else "holdout"])]
+    unread = typical[scattered(len(typical), _UNREAD_TRIALS)]
+    unguided = held_out[scattered(len(held_out), _UNGUIDED_TRIALS)] if len(covered) else held_out[:0]
     rows = np.concatenate([ordinary, unread, unguided])
     copy = np.repeat([0, 1, 2], [len(ordinary), len(unread), len(unguided)])
     withheld = np.where(copy == 1, np.resize(_HOURS_WITHHELD, len(rows)), 0)

@@ -10,7 +10,7 @@ import numpy as np
 from tempcast.core import clock
 from tempcast.core.briefing import Briefing
 from tempcast.core.cases import cut
-from tempcast.core.clock import DAY, HOUR, Hour, Instant, iso, parse_hour
+from tempcast.core.clock import DAY, HOUR, Hour, Instant, When, iso, parse_hour
 from tempcast.core.errors import NoRecentReading, TempcastError, UsageError
 from tempcast.core.forecast import Forecasts, Run
 from tempcast.core.record import Record
@@ -44,7 +44,7 @@ def issue_forecast(
     model: str,
     hours: int = DEFAULT_HOURS,
     *,
-    at: str | None = None,
+    at: When | None = None,
     below: float | None = None,
     offline: bool = False,
 ) -> Issued:
@@ -129,7 +129,7 @@ def _live_hour(workspace: Workspace, site: Site, team: Team, hours: int) -> Hour
     return last
 
 
-def _hindcast_hour(workspace: Workspace, site: Site, at: str) -> Hour:
+def _hindcast_hour(workspace: Workspace, site: Site, at: When) -> Hour:
     hour = workspace.last_reading(site) if str(at).lower() == "last" else parse_hour(at, site.clock)
     if hour > clock.current_hour():
         raise UsageError(f"--at {at} is in the future. Leave it out for a live forecast.")

@@ -1,16 +1,22 @@
-"""Small tables of what is installed, trained and replayed."""
+"""Small tables of what is installed, imported, trained, forecast and replayed."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from tempcast.core.clock import to_datetime
+from tempcast.core.briefing import Peak
+from tempcast.core.clock import HOUR, to_datetime
 from tempcast.core.site import Site
 from tempcast.core.version import Version
 from tempcast.plugin.registry import installed
 from tempcast.store import versions
 from tempcast.workflows.backtest import Replay
 from tempcast.workflows.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tempcast.workflows.importing import Imported
 
 
 def models_frame() -> pd.DataFrame:
@@ -38,6 +44,18 @@ def versions_frame(trained: Sequence[tuple[Site, Version]]) -> pd.DataFrame:
     ]
     columns = ["site", "model", "version", "options", "from", "to", "hours", "rmse", "persistence_rmse"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def imported_frame(imported: "Imported") -> pd.DataFrame:
+    first, last = map(to_datetime, imported.span)
+    counts = {"added": imported.added, "replaced": imported.replaced, "flagged": sum(imported.flagged.values())}
+    return pd.DataFrame([{"site": imported.site.name, "from": first, "to": last, **counts}])
+
+
+def peaks_frame(peaks: Sequence[Peak]) -> pd.DataFrame:
+    frame = pd.DataFrame(map(asdict, peaks), columns=list(Peak.__annotations__))
+    times = ("start", "end", "hour", "onset")
+    return frame.assign(**{name: pd.to_datetime(frame[name] * HOUR, unit="s", utc=True) for name in times})
 
 
 def replays_frame(replays: Sequence[tuple[Site, Replay]]) -> pd.DataFrame:

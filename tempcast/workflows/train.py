@@ -9,7 +9,7 @@ from typing import Any
 
 from tempcast.core import clock
 from tempcast.core.cases import LONGEST_HORIZON
-from tempcast.core.clock import Hour, parse_hour
+from tempcast.core.clock import Hour, When, parse_hour
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.record import Record
 from tempcast.core.site import Site
@@ -36,7 +36,7 @@ class Rejected(TempcastError):
 class Training:
     options: Mapping[str, Any] = field(default_factory=dict)  # in an update, on top of the stored version's
     hours: int | None = None  # None keeps the stored version's horizon
-    until: str | None = None
+    until: When | None = None
     update: bool = False
     force: bool = False
 

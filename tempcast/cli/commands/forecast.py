@@ -4,6 +4,7 @@ import typer
 
 from tempcast.cli import session
 from tempcast.cli.options import Format, FormatOption, HoursOption, ModelOption, SiteOption
+from tempcast.core.errors import UsageError
 
 
 def forecast(
@@ -18,6 +19,8 @@ def forecast(
     """Issue a forecast and store it."""
     from tempcast.workflows.issue import issue_forecast
 
+    if below is not None and format is not Format.table:
+        raise UsageError("--below changes the chance of frost, which the hourly table lacks. Leave out --format.")
     with session.workspace() as workspace:
         unit = workspace.settings.unit
         threshold = None if below is None else unit.parse(below)

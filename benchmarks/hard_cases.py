@@ -1,0 +1,117 @@
+"""`auto` with little history, stale readings and poor guidance: `python -m benchmarks.hard_cases [--tuning]`."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.protocol import Task, coverage, guided_tasks, history_tasks, markdown, observed, rmse
+from tempcast.core.arrays import Floats
+from tempcast.core.clock import DAY, HOUR, YEAR
+from tempcast.core.forecast import Forecasts, Run
+from tempcast.core.record import Record
+from tempcast.workflows.fitting import fit_version
+from tempcast.workflows.predicting import forecast_from
+
+RUN = Run("auto", "backtest")
+SCORED = 28 * DAY
+
+
+def short_history(task: Task, days: int, start: int) -> tuple[float, float, float]:
+    """Train on the days before `start` alone and forecast the next four weeks: two RMSE ratios, and coverage."""
+    record = task.record.since(start - days * DAY + 1)
+    trained = fit_version(record.until(start), "auto", {}, 48)
+    forecasts = forecast_from(trained, record, np.arange(start, start + SCORED, 7), RUN, task.hours)
+    outcome = observed(task, forecasts)
+    return ratio(forecasts, outcome, "persistence"), ratio(forecasts, outcome, "nwp"), coverage(forecasts, outcome)
+
+
+def ratio(forecasts: Forecasts, outcome: Floats, reference: str) -> float:
+    shared = np.where(np.isnan(forecasts.references[reference]), np.nan, outcome)
+    if np.isnan(shared).all():
+        return np.nan
+    return rmse(forecasts.t2m, shared) / rmse(forecasts.references[reference], shared)
+
+
+def short_history_rows(tasks: list[Task], *, tuning: bool) -> Iterator[list[object]]:
+    """Four starts a site, a quarter of a year apart. Guided sites have too short a test period, so theirs end with it."""
+    for days in (14, 60, 200):
+        results = []
+        for task in tasks:
+            last = (
+                task.test_from
+                if tuning and len(task.record.guidance)
+                else min(task.test_from + YEAR, task.record.history.end)
+            )
+            starts = last - SCORED - 2 * DAY - np.arange(4) * (YEAR // 4 - 7 * DAY)
+            results += [short_history(task, days, int(start)) for start in starts]
+        persistence, nwp, covered = np.array(results).T
+        ratios = [
+            f"{part.mean():.2f} ({part.max():.2f})" if np.isfinite(part).all() else "" for part in (persistence, nwp)
+        ]
+        yield [days, len(results), *ratios, f"{covered.mean():.0%} ({covered.min():.0%})"]
+
+
+def degraded_rows(task: Task) -> Iterator[list[object]]:
+    record, guidance = task.record, task.record.guidance
+    trained = fit_version(record.until(task.test_from), "auto", {}, 48)
+
+    def stale(hour: int) -> Record:
+        return replace(record.since(hour - 100 * DAY), history=record.history.between(hour - 100 * DAY, hour - 7 * DAY))
+
+    def late(hour: int) -> Record:
+        return replace(
+            record, guidance=guidance.where(np.abs(guidance.valid - hour) < 200).known_by((hour - DAY) * HOUR)
+        )
+
+    halved = replace(record, guidance=guidance.where((guidance.model % 2 == 0) & (guidance.valid // DAY % 3 > 0)))
+    renamed = replace(record, guidance=replace(guidance, models=tuple(f"new {name}" for name in guidance.models)))
+    for name, record_at in (
+        ("as it came", lambda _: record),
+        ("last reading a week old", stale),
+        ("guidance a day late", late),
+        ("half the models and a third of the days missing", lambda _: halved),
+        ("only models never seen", lambda _: renamed),
+    ):
+        parts = [
+            forecast_from(trained, record_at(hour), np.array([hour]), RUN, task.hours) for hour in task.issued[::3]
+        ]
+        t2m, low, high, nwp, outcome = np.concatenate(
+            [
+                [part.t2m, part.quantile(10), part.quantile(90), part.references["nwp"], observed(task, part)]
+                for part in parts
+            ],
+            axis=1,
+        )
+        inside = ((low <= outcome) & (outcome <= high))[~np.isnan(outcome)]
+        guided = np.where(np.isnan(nwp), np.nan, outcome)
+        yield [task.name, name, rmse(t2m, guided), rmse(nwp, guided), np.mean(high - low), f"{inside.mean():.0%}"]
+
+
+def main(*, tuning: bool) -> None:
+    headers = [
+        "Days of history",
+        "Runs",
+        "RMSE / persistence (worst)",
+        "RMSE / nwp (worst)",
+        "80% range covers (worst)",
+    ]
+    guided = guided_tasks()
+    print(
+        markdown(
+            headers,
+            [
+                row
+                for tasks in (history_tasks(tuning=tuning), guided)
+                for row in short_history_rows(tasks, tuning=tuning)
+            ],
+        )
+    )
+    if not tuning:
+        headers = ["Site", "Inputs", "RMSE where there is guidance", "nwp", "Width of the 80% range", "It covers"]
+        print(markdown(headers, [row for task in guided for row in degraded_rows(task)]))
+
+
+if __name__ == "__main__":
+    main(tuning="--tuning" in sys.argv)
