@@ -16,24 +16,27 @@ from tempcast.reports.verdict import source_of_truth
 from tempcast.settings import Settings
 from tempcast.store import guidance
 from tempcast.workflows import sites
+from tempcast.workflows.daily.lock import between_runs
 from tempcast.workflows.daily.models import daily_models
 from tempcast.workflows.workspace import Workspace
 
 
 def rename(workspace: Workspace, name: str | None, new_name: str) -> Site:
     """Rename a site, and withdraw the files under its old name."""
-    old = workspace.site(name)
-    renamed = sites.rename(workspace, old.name, new_name)
-    if renamed != old:
-        _withdraw(old, workspace.settings)
+    with between_runs(workspace):
+        old = workspace.site(name)
+        renamed = sites.rename(workspace, old.name, new_name)
+        if renamed != old:
+            _withdraw(old, workspace.settings)
     return renamed
 
 
 def remove(workspace: Workspace, name: str | None) -> None:
     """Delete a site with all that is stored for it, and withdraw its files."""
-    site = workspace.site(name)
-    sites.remove(workspace, site.name)
-    _withdraw(site, workspace.settings)
+    with between_runs(workspace):
+        site = workspace.site(name)
+        sites.remove(workspace, site.name)
+        _withdraw(site, workspace.settings)
 
 
 def sites_table(every: Sequence[Site], unit: Unit) -> Table:

@@ -29,7 +29,7 @@ _HEADERS = {  # as words in lower case, the likeliest first
     **{setting: (setting.replace("_", " "),) for setting in _SETTINGS},
     "zone": ("time zone", "timezone", "tz", "zone"),
 }
-_UNIT = r"[(\[°_ ](?:deg)?([cfwsm%]|ft|feet)[)\]]?$"  # of temperature, height or chance, or a side of the globe
+_UNIT = r"[(\[°_ ](?:deg)?([cfnsewm%]|ft|feet)[)\]]?$"  # of temperature, height or chance, or a side of the globe
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _ANGLE = re.compile(rf"""([-+]?){_NUMBER}(?:[°\s]\s*(?:{_NUMBER}\s*['′’]?\s*(?:{_NUMBER}\s*["”'′’]*)?)?)?""")  # noqa: RUF001
 _FAULTS_SHOWN = 10

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from tempcast.core import clock
-from tempcast.core.clock import EARLIEST, LATEST, Hour
+from tempcast.core.clock import EARLIEST, LATEST, Hour, When
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.site import Site, Thresholds
 from tempcast.core.units import Unit
@@ -96,7 +96,9 @@ def watched_guidance(workspace: Workspace, site: Site) -> tuple[str, ...]:
     return tuple(memos.load(workspace.db, site, _WATCHED_GUIDANCE).get("patterns", ()))
 
 
-def exclude(workspace: Workspace, name: str | None, start: str | None, end: str | None, *, undo: bool = False) -> Site:
+def exclude(
+    workspace: Workspace, name: str | None, start: When | None, end: When | None, *, undo: bool = False
+) -> Site:
     """Distrust a period's readings, or with `undo` trust them again. Nothing is deleted."""
     if start is None and not undo:
         raise UsageError("Say when the bad readings begin, with --from.")
@@ -142,6 +144,6 @@ def _absolute(pattern: str) -> str:
     return str(Path(glob.escape(str(Path.cwd()))) / path)
 
 
-def _last_hour(typed: str, site: Site) -> Hour:
+def _last_hour(typed: When, site: Site) -> Hour:
     """A date alone includes its whole day."""
-    return clock.parse_hour(re.sub(r"^\d{4}-\d\d-\d\d$", r"\g<0>T23:00", typed.strip()), site.clock)
+    return clock.parse_hour(re.sub(r"^\d{4}-\d\d-\d\d$", r"\g<0>T23:00", str(typed).strip()), site.clock)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
+from importlib import metadata
 from itertools import chain, islice
 from multiprocessing import TimeoutError as JobTimeout
 from typing import Any, TypeVar
@@ -54,6 +56,7 @@ class Workers:
             client.wait_for_workers(1, timeout=PATIENCE)
         except (OSError, ValueError) as error:
             raise TempcastError(f"No Dask scheduler with workers answers at {self.scheduler}: {error}") from error
+        _check_versions(client)
         stack.enter_context(joblib.parallel_config("dask"))
         parallel = _parallel(max(2, sum(client.nthreads().values())))  # with 1, joblib would run the jobs here
         finished = threading.Event()
@@ -92,6 +95,18 @@ def _run_batch(parallel: Any, jobs: Sequence[Callable[[], Result]]) -> list[Resu
         if len(jobs) == 1:
             return [TempcastError("Its worker process died, perhaps for want of memory. Try fewer --jobs.")]
         return [result for job in jobs for result in _run_batch(parallel, [job])]
+
+
+def _check_versions(client: Any) -> None:
+    """A job that cannot be unpacked is never reported back to joblib, which would wait for it."""
+    ask, own = partial(metadata.version, "tempcast"), _own_version()
+    found = attempt(lambda: {client.run_on_scheduler(ask), *client.run(ask).values()})
+    if found != {own}:
+        raise TempcastError(f"Every machine of the cluster needs tempcast {own}. They answered: {found}.")
+
+
+def _own_version() -> str:
+    return metadata.version("tempcast")
 
 
 def _watch(client: Any, parallel: Any, finished: threading.Event) -> None:

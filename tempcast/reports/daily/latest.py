@@ -5,13 +5,18 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
+
 from tempcast.core.briefing import Peak
 from tempcast.core.clock import Instant, iso
 from tempcast.core.forecast import QUANTILE_NAMES
 from tempcast.core.prediction import NORMAL
 from tempcast.core.site import Site
+from tempcast.reports.verdict import OPEN_METEO
 from tempcast.workflows.export import STALE_AFTER
 from tempcast.workflows.overview import Latest
+
+_GUIDANCE_CREDIT = f"Fetched guidance is weather data by Open-Meteo.com, CC BY 4.0: {OPEN_METEO}"
 
 
 def json_name(site: Site) -> str:
@@ -42,6 +47,7 @@ def render_json(latest: Latest) -> str:
         "degree_days": [asdict(day) for day in briefing.degree_days],
         "notes": briefing.notes,
         "source": site.origin and asdict(site.origin),
+        "guidance_credit": _GUIDANCE_CREDIT if np.isfinite(forecast.references["nwp"]).any() else None,
     }
     return json.dumps(document, allow_nan=False) + "\n"
 

@@ -8,6 +8,7 @@ from tempcast.reports import phrases
 from tempcast.reports.verdict import counted
 from tempcast.settings import Settings
 from tempcast.workflows.daily.day import Day, SiteDay
+from tempcast.workflows.verify import RECENT
 
 _MOST_SHOWN = 10
 
@@ -49,13 +50,14 @@ def _risk(today: SiteDay) -> float:
 def _site_lines(today: SiteDay, unit: Unit) -> Iterator[str]:
     site = today.site
     yield f"{site.name} ({today.served[0]})" if today.served else f"{site.name}: no forecast"
+    leading = 2 + sum(not peak.whole for peak in today.peaks)  # through the next whole day and night
     for position, peak in enumerate(today.peaks):
-        if position < 2 or peak.chance >= site.thresholds.alert_chance:
+        if position < leading or peak.chance >= site.thresholds.alert_chance:
             yield phrases.headline(peak, site, unit, clock.now())
     if score := today.score:
         hours = counted(score.hours, "provisional hour" if score.provisional else "hour")
         error = f"{unit.difference(score.mae):.1f} {unit.symbol}"
-        yield f"In the last 30 days {score.model} was off by {error} on average, over {hours}."
+        yield f"In the last {RECENT // clock.DAY} days {score.model} was off by {error} on average, over {hours}."
     for label, models in (
         ("Skipped for want of a recent reading", today.skipped),
         ("Errors are drifting", today.drifting),

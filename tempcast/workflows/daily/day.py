@@ -33,7 +33,7 @@ class Trouble:
 
 @dataclass(frozen=True)
 class Score:
-    """Of the last 30 days' live forecasts."""
+    """Of the recent live forecasts."""
 
     model: str
     mae: float

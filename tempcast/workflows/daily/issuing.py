@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 
 from tempcast.core import clock
-from tempcast.core.clock import HOUR
+from tempcast.core.clock import EARLIEST, HOUR, LATEST, Hour
 from tempcast.core.errors import NoRecentReading
-from tempcast.core.record import LEAD_IN
+from tempcast.core.record import LEAD_IN, Record
 from tempcast.core.site import Site
 from tempcast.core.version import Version
 from tempcast.store import digests, forecasts, memos, versions
@@ -21,6 +22,19 @@ from tempcast.workflows.workspace import Workspace
 
 _BASIS = "daily basis"  # for each model: what its last forecast was made from, and when
 _REISSUE_AFTER = 12 * HOUR  # even with nothing new, since stored guidance reaches further than the last forecast
+
+
+@dataclass(frozen=True)
+class _ReadOnce(Workspace):
+    """A site's models start from the same readings, so they share one look at them."""
+
+    _records: dict[tuple[Site, Hour, Hour, bool], Record] = field(default_factory=dict)
+
+    def record(self, site: Site, start: Hour = EARLIEST, end: Hour = LATEST, *, guided: bool = False) -> Record:
+        key = site, start, end, guided
+        if key not in self._records:
+            self._records[key] = super().record(site, start, end, guided=guided)
+        return self._records[key]
 
 
 def issue_all(workspace: Workspace, pairs: Sequence[Pair], hours: int, workers: Workers, day: Day) -> None:
@@ -38,8 +52,12 @@ def issue_all(workspace: Workspace, pairs: Sequence[Pair], hours: int, workers: 
         same = (digest, version_id) == (inputs(site), version and version.id)
         return same and 0 <= clock.now() - at < _REISSUE_AFTER
 
+    @lru_cache(maxsize=1)
+    def reader(site: Site) -> Workspace:
+        return _ReadOnce(db, workspace.settings)
+
     def prepare(site: Site, model: str) -> Callable[[], Issued]:
-        return issuing_job(workspace, site, live_version(workspace, site, model, hours), hours)
+        return issuing_job(reader(site), site, live_version(workspace, site, model, hours), hours)
 
     def finish(site: Site, model: str, issued: Issued) -> bool:
         with transaction(db):

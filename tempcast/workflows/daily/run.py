@@ -1,17 +1,12 @@
 """The steps of a daily run, in order."""
 
-import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from typing import Protocol
-
-import filelock
 
 from tempcast.core import clock
 from tempcast.core.briefing import Peak
 from tempcast.core.clock import HOUR
-from tempcast.core.errors import TempcastError
 from tempcast.core.forecast import Run
 from tempcast.core.progress import track
 from tempcast.core.site import Site
@@ -21,16 +16,13 @@ from tempcast.workflows.daily.alerting import REMIND_AFTER, Alerts, Destination,
 from tempcast.workflows.daily.day import Day, Score, SiteDay, Trouble
 from tempcast.workflows.daily.gathering import fetch_all, import_watched
 from tempcast.workflows.daily.issuing import excuse_update, issue_all
+from tempcast.workflows.daily.lock import between_runs
 from tempcast.workflows.daily.models import daily_models, train_missing, update_due
 from tempcast.workflows.overview import Latest
 from tempcast.workflows.spread import Workers
 from tempcast.workflows.train import check_hours
 from tempcast.workflows.verify import Verification, verify_recent
 from tempcast.workflows.workspace import Workspace
-
-LONGEST_WAIT = 300  # seconds for another run to finish
-
-log = logging.getLogger(__name__)
 
 
 class Publisher(Protocol):
@@ -49,7 +41,7 @@ def run_day(
 ) -> Day:
     """What people wait for comes first, and updates last. A step's failure is listed and stops no other."""
     check_hours(hours)
-    with _alone(workspace):
+    with between_runs(workspace):
         sites = workspace.chosen_sites(site, every=site is None)
         day = Day({each.id: SiteDay(each) for each in sites})
         if not offline:
@@ -77,28 +69,6 @@ def run_day(
         troubles = {trouble.where: (trouble, clock.now() + REMIND_AFTER) for trouble in day.troubles}
         alerts.send_once(None, troubles, publisher.trouble_alert)
     return day
-
-
-@contextmanager
-def _alone(workspace: Workspace) -> Iterator[None]:
-    """The operating system drops the lock with its process, so a killed run leaves nothing to clean up."""
-    store = workspace.settings.db.resolve()
-    lock = filelock.FileLock(store.with_name(f"{store.name}.lock"))
-    for seconds in (0, LONGEST_WAIT):
-        try:
-            lock.acquire(timeout=seconds)
-            break
-        except filelock.Timeout:
-            if seconds:
-                raise TempcastError(
-                    f"Another `tempcast daily` is still working on {store} after {seconds} s. "
-                    "Let it finish, or stop it if it hangs."
-                ) from None
-            log.info("Waiting for another daily run to finish.")
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _announce(workspace: Workspace, publisher: Publisher, alerts: Alerts, today: SiteDay) -> None:
