@@ -30,7 +30,7 @@ _HEADERS = {  # as words in lower case, the likeliest first
     "zone": ("time zone", "timezone", "tz", "zone"),
 }
 _UNIT = r"[(\[°_ ](?:deg)?([cfnsewm%]|ft|feet)[)\]]?$"  # of temperature, height or chance, or a side of the globe
-_NUMBER = r"(\d+(?:[.,]\d+)?)"
+_NUMBER = r"(\d{1,3}(?:[.,]\d{1,30})?)"
 _ANGLE = re.compile(rf"""([-+]?){_NUMBER}(?:[°\s]\s*(?:{_NUMBER}\s*['′’]?\s*(?:{_NUMBER}\s*["”'′’]*)?)?)?""")  # noqa: RUF001
 _FAULTS_SHOWN = 10
 
@@ -108,13 +108,13 @@ def _columns(header: list[str]) -> dict[str, int]:
 
 
 def _with_unit(cell: str, header: str) -> str:
-    unit = re.search(_UNIT, fold(header))
-    return cell + unit[1] if unit and cell[-1:].isdigit() else cell
+    unit = re.search(_UNIT, fold(header).replace("west", "w").replace("south", "s"))
+    return cell + unit[1] if unit and unit[1] not in "ne" and cell[-1:].isdigit() else cell
 
 
 def _angle(cell: str, sides: str) -> float:
     """Decimal degrees, or degrees, minutes and seconds, with a sign or with one of the two sides' letters."""
-    text = cell.upper()
+    text = " ".join(cell.upper().split())
     side = "".join(letter for letter in text if letter in sides)
     match = _ANGLE.fullmatch(text.strip(f"{sides} "))
     parts = [float(part.replace(",", ".")) for part in match.groups("0")[1:]] if match else []

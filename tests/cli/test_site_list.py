@@ -15,7 +15,7 @@ LISTS = {
     "unicode text": "ID\tName\tLng\tLat\n1\tZürich\t8.25\t47.5\n2\tLima\t283\t−12.05\n".encode("utf-16"),
     "by hand": '# My sites\n\nname, lat, lon\n Zürich , 47.5° N, 8.25E\n# later\nLima, "12,05 S", W 77'.encode(),
     "sexagesimal": "place|lat (°)|long (°)\nZürich|47°30′00″N|8° 15' E\nLima|12°3'S|77°00'00\"W\n".encode(),  # noqa: RUF001
-    "sides in the header": "name,lat_N,lon (°W)\nZürich,47.5,8.25 E\nLima,-12.05,77\n".encode(),
+    "sides in the header": "name,lat_N,lon (degrees west)\nZürich,47.5,8.25 E\nLima,-12.05,77\n".encode(),
     "gis": "X,Y,name\n8.25,47.5,Zürich\n-77,-12.05,Lima\n".encode(),
 }
 PLACES = [("Lima", -12.05, -77, "America/Lima"), ("Zürich", 47.5, 8.25, "Europe/Zurich")]

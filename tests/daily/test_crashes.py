@@ -72,12 +72,13 @@ def stages(shared, monkeypatch):
     return stages
 
 
-def test_after_a_kill_or_a_full_disk_nothing_is_lost_and_the_next_run_finishes(cli, stages):
+def test_after_a_kill_or_a_full_disk_nothing_is_lost_and_the_next_run_finishes(cli, open_meteo, stages):  # noqa: F811
     def check(step, before, after, folder):
         assert contents(before) <= contents(folder) <= contents(after)
         cli(*step, "--db", folder / "store.db")
         assert contents(folder) == contents(after)
         shutil.rmtree(folder)
+        open_meteo._charged.clear()  # on the stopped clock, the minute's quota would never come back
 
     chance, killed = random.Random(0), 0
     while killed < KILLS:

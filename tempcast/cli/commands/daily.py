@@ -18,7 +18,7 @@ def daily(
     scheduler: SchedulerOption = None,
     test_alert: Annotated[bool, typer.Option("--test-alert", help="Only send a test to each alert URL.")] = False,
 ) -> None:
-    """Fetch, import, forecast, alert, verify, report and update, for every site."""
+    """Import, fetch, forecast, alert, verify, report and update, for every site."""
     from tempcast.reports.daily import publishing
     from tempcast.reports.daily.delivery import alerting_failure, send_test
     from tempcast.reports.daily.summary import failure, summary

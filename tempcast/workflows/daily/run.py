@@ -44,14 +44,12 @@ def run_day(
     with between_runs(workspace):
         sites = workspace.chosen_sites(site, every=site is None)
         day = Day({each.id: SiteDay(each) for each in sites})
-        if not offline:
-            fetch_all(workspace, sites, day)
-        for each in sites:
+        for each in sites:  # first, because guidance is fetched for the period that the history covers
             day.attempt(each, "import", partial(import_watched, workspace, each, day))
+        if not offline:
+            fetch_all(workspace, _reread(workspace, day), day)
 
-        # Fetching and importing tell a site its source.
-        day.sites = {each.id: SiteDay(each) for each in stored_sites.every(workspace.db) if each.id in day.sites}
-        sites = [each.site for each in day.sites.values()]
+        sites = _reread(workspace, day)
         filled = [each for each in sites if day.attempt(each, "forecast", partial(workspace.span, each))]
         pairs = [(each, model) for each in filled for model in daily_models(workspace, each)]
         pairs = train_missing(workspace, pairs, hours, workers, day)
@@ -69,6 +67,12 @@ def run_day(
         troubles = {trouble.where: (trouble, clock.now() + REMIND_AFTER) for trouble in day.troubles}
         alerts.send_once(None, troubles, publisher.trouble_alert)
     return day
+
+
+def _reread(workspace: Workspace, day: Day) -> list[Site]:
+    """Importing and fetching tell a site its source."""
+    day.sites = {each.id: SiteDay(each) for each in stored_sites.every(workspace.db) if each.id in day.sites}
+    return [each.site for each in day.sites.values()]
 
 
 def _announce(workspace: Workspace, publisher: Publisher, alerts: Alerts, today: SiteDay) -> None:
