@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint benchmarks
 
 install: .venv/installed
 
@@ -15,6 +15,14 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+.peers/installed: benchmarks/peers/requirements.txt constraints.txt
+	$(PYTHON) -m venv .peers
+	.peers/bin/pip install --quiet --constraint constraints.txt --requirement $<
+	touch $@
+
+benchmarks: install .peers/installed
+	$(BIN)/python -m benchmarks.speed
 
 lint: install
 	$(BIN)/ruff check .

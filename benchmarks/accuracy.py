@@ -1,9 +1,9 @@
-"""A model's accuracy and honesty on the test periods: `python -m benchmarks.accuracy [MODEL]`."""
+"""A model's accuracy and honesty on the test periods: `python -m benchmarks.accuracy [--model M] [--tuning]`."""
 
-import sys
 from dataclasses import dataclass
 
 import numpy as np
+import typer
 
 from benchmarks.protocol import Task, coverage, crps, guided_tasks, history_tasks, markdown, observed, rmse
 from tempcast.core.arrays import Floats
@@ -30,8 +30,7 @@ def replay(task: Task, model: str) -> Forecasts:
 
 
 def observed_extremes(task: Task, period: Period, starts: np.ndarray) -> Floats:
-    values = task.record.history.t2m_at(period.hours(starts))
-    return np.where(np.isnan(values).sum(axis=1) <= 2, period.extreme(values), np.nan)
+    return period.observed(task.record.history.t2m_at(period.hours(starts)))
 
 
 def extremes(task: Task, forecasts: Forecasts, period: Period) -> Extremes:
@@ -92,12 +91,13 @@ def frost_tables(lows: list[Extremes]) -> str:
     )
 
 
-def main(model: str = "auto") -> None:
-    history, guided = ([(task, replay(task, model)) for task in tasks] for tasks in (history_tasks(), guided_tasks()))
+def main(model: str = "auto", tuning: bool = False) -> None:
+    groups = history_tasks(tuning=tuning), guided_tasks(tuning=tuning)
+    history, guided = ([(task, replay(task, model)) for task in tasks] for tasks in groups)
     by_kind = {kind: [extremes(*pair, period) for pair in history + guided] for kind, period in PERIODS.items()}
     print(hourly_table(history, mean=True), hourly_table(guided, mean=False), sep="\n")
     print(extremes_table(by_kind), frost_tables(by_kind[LOW.kind]), sep="\n")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    typer.run(main)

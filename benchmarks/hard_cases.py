@@ -1,6 +1,5 @@
-"""`auto` with little history, stale readings and poor guidance: `python -m benchmarks.hard_cases [--tuning]`."""
+"""`auto` with little history, stale readings and poor guidance: `python -m benchmarks.hard_cases`."""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from benchmarks.protocol import Task, coverage, guided_tasks, history_tasks, markdown, observed, rmse
 from tempcast.core.arrays import Floats
-from tempcast.core.clock import DAY, HOUR, YEAR
+from tempcast.core.clock import DAY, HOUR
 from tempcast.core.forecast import Forecasts, Run
 from tempcast.core.record import Record
 from tempcast.workflows.fitting import fit_version
@@ -34,17 +33,12 @@ def ratio(forecasts: Forecasts, outcome: Floats, reference: str) -> float:
     return rmse(forecasts.t2m, shared) / rmse(forecasts.references[reference], shared)
 
 
-def short_history_rows(tasks: list[Task], *, tuning: bool) -> Iterator[list[object]]:
-    """Four starts a site, a quarter of a year apart. Guided sites have too short a test period, so theirs end with it."""
+def short_history_rows(tasks: list[Task]) -> Iterator[list[object]]:
+    """Four starts a site, 12 weeks apart, the last one ending with the test period."""
     for days in (14, 60, 200):
         results = []
         for task in tasks:
-            last = (
-                task.test_from
-                if tuning and len(task.record.guidance)
-                else min(task.test_from + YEAR, task.record.history.end)
-            )
-            starts = last - SCORED - 2 * DAY - np.arange(4) * (YEAR // 4 - 7 * DAY)
+            starts = task.issued[-1] - SCORED - np.arange(4) * 84 * DAY
             results += [short_history(task, days, int(start)) for start in starts]
         persistence, nwp, covered = np.array(results).T
         ratios = [
@@ -89,29 +83,13 @@ def degraded_rows(task: Task) -> Iterator[list[object]]:
         yield [task.name, name, rmse(t2m, guided), rmse(nwp, guided), np.mean(high - low), f"{inside.mean():.0%}"]
 
 
-def main(*, tuning: bool) -> None:
-    headers = [
-        "Days of history",
-        "Runs",
-        "RMSE / persistence (worst)",
-        "RMSE / nwp (worst)",
-        "80% range covers (worst)",
-    ]
+def main() -> None:
     guided = guided_tasks()
-    print(
-        markdown(
-            headers,
-            [
-                row
-                for tasks in (history_tasks(tuning=tuning), guided)
-                for row in short_history_rows(tasks, tuning=tuning)
-            ],
-        )
-    )
-    if not tuning:
-        headers = ["Site", "Inputs", "RMSE where there is guidance", "nwp", "Width of the 80% range", "It covers"]
-        print(markdown(headers, [row for task in guided for row in degraded_rows(task)]))
+    headers = ["Days of history", "Runs", "RMSE / persistence (worst)", "RMSE / nwp (worst)", "Coverage (worst)"]
+    print(markdown(headers, [*short_history_rows(history_tasks()), *short_history_rows(guided)]))
+    headers = ["Site", "Inputs", "RMSE where there is guidance", "nwp", "Width of the 80% range", "Coverage"]
+    print(markdown(headers, [row for task in guided for row in degraded_rows(task)]))
 
 
 if __name__ == "__main__":
-    main(tuning="--tuning" in sys.argv)
+    main()

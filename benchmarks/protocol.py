@@ -43,12 +43,15 @@ def history_tasks(*, tuning: bool = False) -> list[Task]:
     return tasks
 
 
-def guided_tasks() -> list[Task]:
+def guided_tasks(*, tuning: bool = False) -> list[Task]:
+    """The two sites with guidance. With `tuning`, the four months before the test period stand in for it."""
     tasks = []
     for row in pd.read_csv(DATA / "guided.csv").to_dict("records"):
         history = read_history(DATA / f"{row['site']}.csv")
         guidance = read_guidance(DATA / f"{row['site']}.guidance.csv.gz")
         start = int(seconds([row["test_from"]])[0]) // HOUR
+        if tuning:
+            history, start = history.until(start), start - YEAR // 3
         record = Record(Site(row["site"], row["lat"], row["lon"]), history, guidance=guidance)
         tasks.append(Task(record, start, np.arange(start, history.end - row["hours"] + 1, 18), 18, row["hours"]))
     return tasks

@@ -2,6 +2,7 @@ import os
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,12 @@ from typer.testing import CliRunner
 
 from tempcast.cli.app import app
 from tempcast.settings import load_settings
+from tempcast.store import guidance, history, sites
+from tempcast.testing.weather import START, made_up_record
 from tempcast.workflows.workspace import open_workspace
+from tests.standins.fixtures import iem, open_meteo, travel
+
+__all__ = ["iem", "open_meteo", "travel"]
 
 SHARED = Path(__file__).parents[2] / "shared"
 SERVICE_URLS = ("ARCHIVE_URL", "FORECAST_URL", "PREVIOUS_RUNS_URL", "GEOCODING_URL", "IEM_URL", "CDS_URL")
@@ -53,6 +59,20 @@ def isolated(tmp_path, monkeypatch, dead_url):
 def workspace():
     with open_workspace(load_settings()) as opened:
         yield opened
+
+
+@pytest.fixture
+def stock(workspace):
+    """Store a site with made-up weather, from 2024-01-01 unless it has to end at a given hour."""
+
+    def stock(days, end=None, readings_until=None, guided=True):
+        record = made_up_record(days, start=end + 1 - days * 24 if end else START, guided=guided)
+        site = sites.save(workspace.db, replace(record.site, source="table"))
+        history.save(workspace.db, site, record.history.until(readings_until or record.history.end))
+        guidance.save(workspace.db, site, record.guidance)
+        return record
+
+    return stock
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ class Auto:
         usual = known_mean(np.where(usable, spreads, np.nan), axis=0)
         usual = np.where(np.isnan(usual), _USUAL_ERROR, usual)
         # Index 0 is for hours without guidance, and 1 for hours with it.
-        covariances = [_covariance(errors, cases, usual, kept) for kept in (np.True_, usable[:, :, 0])]
+        covariances = [_covariance(errors, cases, usual, kept) for kept in (usable[:, :, 1], usable[:, :, 0])]
         weights = [np.pad(_best_weights(covariances[0][:, 1:, 1:]), ((0, 0), (1, 0))), _best_weights(covariances[1])]
         arrays = {"weights": np.stack(weights), "covariance": np.stack(covariances), "usual": usual}
         return State(arrays, {"members": names, "guided": bool(usable[:, :, 0].any())})
@@ -67,9 +67,9 @@ class Auto:
         return Prediction((weights * means).sum(axis=2), spread, regime, notes=(summary, *guided.notes))
 
 
-def _covariance(errors: Floats, cases: Cases, usual: Floats, kept: Mask | np.bool_) -> Floats:
+def _covariance(errors: Floats, cases: Cases, usual: Floats, kept: Mask) -> Floats:
     """Of the members' errors, (leads, members, members), shrunk toward what their own spreads claim."""
-    known = kept & ~np.isnan(errors).any(axis=2)
+    known = kept & ~np.isnan(errors.sum(axis=2))
     errors = np.where(known[:, :, None], errors, 0)
     nearby = np.abs(cases.leads[:, None] - cases.leads) <= cases.leads[:, None] // 4
     relative = errors / usual

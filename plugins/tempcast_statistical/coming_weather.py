@@ -91,8 +91,8 @@ def _latest_errors(cases: Cases, t2m: _Course) -> tuple[Floats, Floats, list[Flo
     """The first guess, its room for correction, and the features of observed minus guidance."""
     leads, readings = cases.leads, cases.past("t2m", WINDOW)
     misses = readings - t2m.past
-    latest, staleness = (part[:, -1:] for part in carry_forward(misses, axis=1))
-    latest, since = _or_zero(latest), leads + staleness
+    last_known, age = carry_forward(misses, axis=1)
+    latest, since = _or_zero(last_known[:, -1:]), leads + age[:, -1:]
     by_day = misses.reshape(len(cases), -1, DAY)
     at_this_hour, week = (leads - 1) % DAY, _or_zero(_mean(misses))
     week_at_this_hour = (np.nansum(by_day, axis=1) / (np.isfinite(by_day).sum(axis=1) + 1))[:, at_this_hour]

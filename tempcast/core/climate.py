@@ -50,7 +50,7 @@ def normal_at(climate: Floats, hours: Ints) -> Floats:
     first = hours.min()
     annual, daily = _cycles(np.arange(first, hours.max() + 1))
     normals: Floats = np.einsum("hd,hd->h", annual @ climate.astype(np.float32).reshape(annual.shape[1], -1), daily)
-    return normals.take(hours - first)
+    return np.asarray(normals.take(hours - first))
 
 
 def daily_mean(climate: Floats) -> Floats:

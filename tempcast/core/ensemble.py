@@ -1,6 +1,7 @@
 """What is read off an ensemble: quantiles, highs and lows, chances and degree days."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import DAY
 from tempcast.core.forecast import EXTREME, LEVELS, QUANTILE_NAMES
-from tempcast.core.periods import LOW, Period
+from tempcast.core.periods import LOW, PERIODS, Period
 from tempcast.core.site import Thresholds
 
 _SHARES = np.array(LEVELS) / 100
@@ -22,11 +23,21 @@ class Ensemble:
     mean: Floats  # (cases, leads)
     scale: Floats  # (cases, leads)
     paths: Floats  # (members, leads)
+    # By kind, what a member's extreme needs added, in units of scale. Paths borrowed from other days are rougher
+    # around this curve than the weather will be, which would overstate highs and lows.
+    offsets: Mapping[str, float] = field(default_factory=dict)
 
     def members(self, leads: slice) -> Floats:
         """(cases, leads, members)"""
         mean, scale = (part[:, leads, None].astype(np.float32) for part in (self.mean, self.scale))
         return mean + scale * np.ascontiguousarray(self.paths[:, leads].T)
+
+    def whole_periods(self, solar_offset: int) -> Iterator[tuple[Period, slice]]:
+        """The days and nights that lie wholly inside the forecast, each with its leads (0 is the first)."""
+        first = int(self.issued[0]) + 1
+        for period in PERIODS.values():
+            for start in period.starts(first, first + self.mean.shape[1] - period.length, solar_offset):
+                yield period, slice(start - first, start - first + period.length)
 
     def quantiles(self) -> Floats:
         """(cases, leads, levels)"""
@@ -39,6 +50,7 @@ class Ensemble:
         """
         threshold = thresholds.frost if period is LOW else thresholds.heat
         members = self.members(leads)
+        members += self.offsets.get(period.kind, 0) * self.scale[:, leads].mean(axis=1)[:, None, None]
         extreme = period.extreme(members, axis=1)
         beyond = members <= threshold if period is LOW else members >= threshold
         passed = np.logical_or.accumulate(beyond, axis=1).sum(axis=2)  # members that have got there by each hour

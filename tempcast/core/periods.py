@@ -10,6 +10,8 @@ import numpy as np
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import DAY, Hour
 
+MOST_MISSING_HOURS = 2  # for a period's observed extreme to count
+
 
 @dataclass(frozen=True)
 class Period:
@@ -29,6 +31,10 @@ class Period:
         """The high or low along an axis, skipping NaN."""
         extreme: Floats = (np.fmax if self.sign > 0 else np.fmin).reduce(values, axis=axis)
         return extreme
+
+    def observed(self, values: Floats) -> Floats:
+        """The extreme of a period's readings on the last axis."""
+        return np.where(np.isnan(values).sum(axis=-1) <= MOST_MISSING_HOURS, self.extreme(values), np.nan)
 
 
 HIGH = Period("high", first_hour=7, length=13, sign=1)

@@ -12,12 +12,14 @@ from tempcast.core.arrays import Floats, Ints, carry_forward, known_mean, scatte
 from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY, YEAR
 from tempcast.core.ensemble import Ensemble
+from tempcast.core.periods import PERIODS
 from tempcast.core.prediction import NORMAL, Prediction
 from tempcast.core.splits import Examples
 from tempcast.core.version import State
 
 _MOST_PATHS = 1920
 _MEMBERS = 480  # the paths issued nearest in the day
+_CASES_FOR_OFFSETS = 1500
 _FEWEST_CASES = 40  # for a regime to get paths of its own
 _UNSEEN_REGIME_WIDENING = 1.3
 _EPISODE = 2 * DAY  # errors closer than this are not independent
@@ -27,17 +29,21 @@ _PATTERN_PRIOR_EPISODES = 20  # the weight of "no daily or seasonal pattern"
 _HOURLY_CORRELATION = 0.93  # of the prior's paths
 
 
-def fit_errors(held_out: Examples, prediction: Prediction) -> State:
+def fit_errors(held_out: Examples, prediction: Prediction, solar_offset: int) -> State:
     """Collect the paths for each regime, the commonest regime first."""
     regime = _regime(prediction)
     names, counts = np.unique(regime, return_counts=True)
     order = np.argsort(-counts, kind="stable")
     regimes = [str(names[at]) for rank, at in enumerate(order) if rank == 0 or counts[at] >= _FEWEST_CASES]
-    arrays = {}
+    arrays: dict[str, Floats | Ints] = {}
     for name in regimes:
         rows = regime == name
         arrays |= {f"{name}.{key}": array for key, array in _fit_regime(held_out[rows], prediction[rows]).items()}
-    return State(arrays, {"regimes": regimes})
+    errors = State(arrays, {"regimes": regimes, "offsets": {}})
+    sample = np.flatnonzero(regime == regimes[0])[scattered(counts.max(), _CASES_FOR_OFFSETS)]
+    return State(
+        arrays, {**errors.facts, "offsets": _fit_offsets(errors, held_out[sample], prediction[sample], solar_offset)}
+    )
 
 
 def ensembles(errors: State, issued: Ints, prediction: Prediction) -> Iterator[tuple[Ints, Ensemble]]:
@@ -56,7 +62,8 @@ def ensembles(errors: State, issued: Ints, prediction: Prediction) -> Iterator[t
             scale = _spread(part) * size[:horizon] * _modulation(pattern, valid)
             nearest = np.argsort(np.abs((hours - hour + DAY // 2) % DAY - DAY // 2), kind="stable")[:_MEMBERS]
             widening = 1 if seen else _UNSEEN_REGIME_WIDENING
-            yield rows, Ensemble(issued[rows], part.mean, scale * widening, paths[nearest, :horizon].astype(np.float32))
+            members = paths[nearest, :horizon].astype(np.float32)
+            yield rows, Ensemble(issued[rows], part.mean, scale * widening, members, errors.facts["offsets"])
 
 
 def _fit_regime(held_out: Examples, prediction: Prediction) -> dict[str, Floats | Ints]:
@@ -70,7 +77,7 @@ def _fit_regime(held_out: Examples, prediction: Prediction) -> dict[str, Floats 
     size = known_mean(np.abs(errors), axis=0)
     size = np.maximum(np.where(np.isnan(size), usual, size), 0.01)
     pattern = _fit_pattern(valid, np.abs(errors) / size, episodes)
-    paths = errors / size / _modulation(pattern, valid)
+    paths: Floats = errors / size / _modulation(pattern, valid)
 
     usable = np.flatnonzero(np.isfinite(paths).mean(axis=1) >= 0.75 * np.isfinite(paths).mean())
     kept = usable[np.argsort(issued[usable], kind="stable")][scattered(len(usable), _MOST_PATHS)]
@@ -82,6 +89,17 @@ def _fit_regime(held_out: Examples, prediction: Prediction) -> dict[str, Floats 
         "paths": np.clip(np.nan_to_num(np.vstack([paths, prior])), -50, 50).astype(np.float16),
         "hours": np.append(issued[kept], 7 * np.arange(len(prior))) % DAY,
     }
+
+
+def _fit_offsets(errors: State, held_out: Examples, prediction: Prediction, solar_offset: int) -> dict[str, float]:
+    """See Ensemble.offsets. They make the ensemble's highs and lows unbiased on the held-out cases."""
+    misses, scales = dict.fromkeys(PERIODS, 0.0), dict.fromkeys(PERIODS, 1e-9)
+    for rows, ensemble in ensembles(errors, held_out.cases.issued, prediction):
+        for period, leads in ensemble.whole_periods(solar_offset):
+            miss = period.observed(held_out.outcomes[rows, leads]) - period.extreme(ensemble.members(leads), 1).mean(1)
+            misses[period.kind] += float(np.nansum(miss))
+            scales[period.kind] += float(ensemble.scale[~np.isnan(miss), leads].mean(axis=1).sum())
+    return {kind: misses[kind] / scales[kind] for kind in PERIODS}
 
 
 def _prior_paths(count: int, horizon: int) -> Floats:

@@ -6,7 +6,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-_WIDTH_WHEN_PIPED = 160
+_WIDTH_WHEN_PIPED = 240
 
 
 def console(*, stderr: bool = False) -> Console:

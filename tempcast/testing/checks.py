@@ -15,6 +15,7 @@ from tempcast.core.arrays import Floats
 from tempcast.core.cases import Cases, cut
 from tempcast.core.clock import DAY, HOUR, Hour, iso
 from tempcast.core.record import Record
+from tempcast.core.splits import Examples, holdout
 from tempcast.core.version import State
 from tempcast.settings import Settings
 from tempcast.store import forecasts
@@ -69,8 +70,13 @@ def check_finite(name: str, options: ModelOptions = None) -> None:
 
 
 def check_save_and_load(name: str, options: ModelOptions = None) -> None:
-    """A new instance gives the same forecast from the stored state."""
-    team, states, _, cases = _trained(name, options)
+    """A new instance gives from the stored state the same forecast as the instance that was trained."""
+    team, states, record, cases = _trained(name, options)
+    if not team.members:
+        known = cut(record, np.arange(record.history.start + DAY, cases.issued[0] - _HOURS), _HOURS, team.window)
+        examples = Examples(known, record.truth.t2m_at(known.valid).astype(np.float32))
+        team = Team.of(name, options)
+        states = {team.name: team.models[team.name].fit(holdout(known.issued, _HOURS).split(examples), None)}
     reloaded = predict(Team.of(name, options), unpack(*pack(dict(states))), cases)
     assert_array_equal(reloaded.mean, predict(team, states, cases).mean, "the state misses something that was learned")
 

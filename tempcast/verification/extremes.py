@@ -8,12 +8,10 @@ from numpy.typing import NDArray
 
 from tempcast.core.arrays import Floats, Ints, Mask
 from tempcast.core.forecast import QUANTILE_NAMES, Forecasts
-from tempcast.core.periods import Period
+from tempcast.core.periods import MOST_MISSING_HOURS, Period
 from tempcast.verification import scores
 from tempcast.verification.tally import Score
 from tempcast.verification.truth import Truth
-
-MOST_MISSING_HOURS = 2
 
 # "at_observed_hour" selects on the outcome, so even an ideal forecast looks cold at highs and warm at lows in it.
 VIEWS = ("issued", "curve", "at_observed_hour")

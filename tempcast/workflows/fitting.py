@@ -64,7 +64,7 @@ def fit_version(
     states[team.name], prediction = _rehearse(team, team.name, examples, folds, trial, starts.get(team.name))
 
     calibration = np.flatnonzero(np.any([fold.calibration for fold in folds], axis=0)[trial.rows])
-    errors = fit_errors(trial.examples[calibration], prediction[calibration])
+    errors = fit_errors(trial.examples[calibration], prediction[calibration], record.site.solar_offset)
     ordinary = calibration[calibration < trial.ordinary]
     scored, observed = trial.examples[ordinary], record.truth.observed
     version = Version(
@@ -100,7 +100,7 @@ def _examples(record: Record, team: Team, horizon: int) -> Examples:
     cases = cut(record, issued, horizon, team.window)
     cases = cases[~np.isnan(cases.past("t2m", 1)[:, 0])]
     examples = Examples(cases, record.truth.t2m_at(cases.valid).astype(np.float32))
-    return examples[~np.isnan(examples.outcomes).all(axis=1)]
+    return examples[np.flatnonzero(np.isfinite(examples.outcomes).any(axis=1))]
 
 
 def _days(record: Record) -> float:

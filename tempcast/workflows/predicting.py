@@ -11,7 +11,6 @@ from tempcast.core.cases import Cases, cut
 from tempcast.core.clock import Instant
 from tempcast.core.errors import TempcastError
 from tempcast.core.forecast import EXTREME, LEVELS, Forecasts, Run
-from tempcast.core.periods import PERIODS
 from tempcast.core.prediction import NORMAL, WITHOUT_READINGS, Prediction
 from tempcast.core.record import Record
 from tempcast.core.site import Site
@@ -80,11 +79,7 @@ def publish(
     found = [np.empty(0, EXTREME)]
     for rows, ensemble in ensembles(trained.errors, cases.issued, prediction):
         quantiles[rows] = ensemble.quantiles()
-        issued = int(ensemble.issued[0])
-        for period in PERIODS.values():
-            for start in period.starts(issued + 1, issued + hours - period.length + 1, site.solar_offset):
-                leads = slice(start - issued - 1, start - issued - 1 + period.length)
-                found.append(ensemble.extremes(period, leads, site.thresholds))
+        found += [ensemble.extremes(*period, site.thresholds) for period in ensemble.whole_periods(site.solar_offset)]
     extremes = np.concatenate(found)
     if run.kind == "live":
         extremes = extremes[extremes["start"] * clock.HOUR > made_at]

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from tempcast.core.clock import EARLIEST, LATEST, Hour
+from tempcast.core.cases import LONGEST_HORIZON
+from tempcast.core.clock import DAY, EARLIEST, LATEST, Hour
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.guidance import Guidance
 from tempcast.core.record import LEAD_IN, Record
@@ -62,7 +63,8 @@ class Workspace:
         """Read what is needed to know the truth and the inputs from `start` to `end`, and the guidance if asked."""
         prompt = history.load(self.db, site, start - LEAD_IN, end, prompt=True)
         final = history.load(self.db, site, start - LEAD_IN, end)
-        return Record(site, final, prompt, guidance.load(self.db, site, start, end) if guided else Guidance.none())
+        known = guidance.load(self.db, site, start, end + LONGEST_HORIZON + DAY) if guided else Guidance.none()
+        return Record(site, final, prompt, known)
 
     def span(self, site: Site) -> tuple[Hour, Hour]:
         """The first and the last hour with a temperature, in either series."""

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pytest
 
-from tests.standins.fixtures import *  # noqa: F403
 from tests.standins.server import OUTAGE
 
 pytestmark = pytest.mark.usefixtures("travel", "iem")

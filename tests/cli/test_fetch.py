@@ -1,7 +1,6 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from tests.standins.fixtures import *  # noqa: F403
 from tests.standins.open_meteo import DAILY_LIMIT
 
 

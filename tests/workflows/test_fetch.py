@@ -12,7 +12,6 @@ from tempcast.sources import http
 from tempcast.store import history, sites
 from tempcast.workflows.fetch import fetch, refresh
 from tests.data import hour
-from tests.standins.fixtures import *  # noqa: F403
 from tests.standins.open_meteo import DAILY_LIMIT, MINUTELY_LIMIT, OVERLOADED
 from tests.standins.server import CUT_OFF, HTML, OUTAGE, TRUNCATED, Reply
 

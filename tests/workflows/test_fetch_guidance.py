@@ -12,7 +12,6 @@ from tempcast.core.site import Site
 from tempcast.store import guidance, history, sites
 from tempcast.workflows.fetch import fetch, refresh
 from tests.data import hour
-from tests.standins.fixtures import *  # noqa: F403
 from tests.standins.open_meteo import error
 
 pytestmark = pytest.mark.usefixtures("travel", "open_meteo")

@@ -14,7 +14,6 @@ from tempcast.workflows.fetch import fetch, refresh_all
 from tempcast.workflows.fetch_cost import cost
 from tempcast.workflows.workspace import open_workspace
 from tests.data import hour, seconds
-from tests.standins.fixtures import *  # noqa: F403
 from tests.standins.open_meteo import error
 from tests.standins.server import OUTAGE
 

@@ -9,7 +9,6 @@ from tempcast.core.errors import TempcastError
 from tempcast.store import history, sites
 from tempcast.workflows.fetch import fetch, refresh
 from tests.data import hour
-from tests.standins.fixtures import *  # noqa: F403
 from tests.standins.iem import OVER_CAPACITY, TOO_FAST, Airport
 from tests.standins.server import HTML, OUTAGE, TRUNCATED
 

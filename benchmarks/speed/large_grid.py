@@ -1,13 +1,10 @@
-"""Peak memory of `tempcast import` on 2 GB grid files. The bar is 500 MB.
-
-Run: python benchmarks/large_grid.py   (needs 2 GB of temporary disk space; Linux or macOS)
-"""
+"""The memory that importing one cell of a 2 GB grid file takes."""
 
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime, timedelta
 from functools import partial
@@ -16,7 +13,6 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 BYTES = 2 * 10**9
-BAR_MB = 500
 START = datetime(2020, 1, 1)
 REGION, GLOBE = (401, 701), (1801, 3600)  # cells of 0.1°, from 90N 0E
 SITE = ("--lat", "60", "--lon", "20")
@@ -30,6 +26,11 @@ def write_netcdf(path: Path, form: Literal["NETCDF4", "NETCDF3_64BIT_OFFSET"]) -
     """NetCDF-4 gets chunks as large as those of a Copernicus download."""
     import netCDF4
     import numpy as np
+
+from benchmarks.protocol import markdown
+from benchmarks.speed.timing import command
+from tempcast.settings import load_settings
+from tempcast.workflows.workspace import open_workspace
 
     rows, columns = REGION
     hours, at_once = -(-BYTES // (4 * rows * columns)), 100
@@ -78,38 +79,20 @@ def write_grib(path: Path, shape: tuple[int, int]) -> int:
     return hours
 
 
-def stored(db: Path) -> list[float]:
-    from tempcast.settings import load_settings
-    from tempcast.workflows.workspace import open_workspace
-
-    with open_workspace(load_settings(db=db)) as workspace:
-        return [round(float(celsius), 1) for celsius in workspace.record(workspace.site()).history["t2m"]]
-
-
-def measure(name: str, write: Callable[[Path], int]) -> bool:
-    # A child's peak starts from its parent's, so the heavy libraries load only in a worker.
-    with TemporaryDirectory() as folder, ProcessPoolExecutor(1) as worker:
-        path, db = Path(folder) / "grid", Path(folder) / "store.db"
-        hours = worker.submit(write, path).result()
-        command = [sys.executable, "-m", "tempcast", "import", str(path), "--db", str(db), "--site", "large", *SITE]
-        began = time.perf_counter()
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds, peak = time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-        right = status == 0 and worker.submit(stored, db).result() == [hour % 24 for hour in range(hours)]
-        print(
-            f"{name:<16} {path.stat().st_size / 1e9:.2f} GB  {hours:>5} hours  peak {peak:4.0f} MB  {seconds:5.1f} s"
-            f"  values {'right' if right else 'WRONG'}"
-        )
-        return right and peak < BAR_MB
-
-
-if __name__ == "__main__":
-    cases: dict[str, Callable[[Path], int]] = {
+def tables(folder: Path) -> Iterator[str]:
+    writers: dict[str, Callable[[Path], int]] = {
         "NetCDF-4": partial(write_netcdf, form="NETCDF4"),
         "classic NetCDF": partial(write_netcdf, form="NETCDF3_64BIT_OFFSET"),
         "regional GRIB": partial(write_grib, shape=REGION),
         "global GRIB": partial(write_grib, shape=GLOBE),
     }
-    passed = [measure(name, write) for name, write in cases.items()]
-    sys.exit(not all(passed))
+    path, rows = folder / "grid", []
+    for name, write in writers.items():
+        hours, db = write(path), folder / f"{name}.db"
+        cost = command(db, "import", path, "--site", "large", *SITE)
+        with open_workspace(load_settings(db=db)) as workspace:
+            stored = workspace.record(workspace.site()).history["t2m"]
+        assert stored.round(1).tolist() == [hour % 24 for hour in range(hours)]
+        rows.append([name, path.stat().st_size / 1e9, cost])
+        path.unlink()
+    yield markdown(["File", "GB", "`import`"], rows)

@@ -1,0 +1,24 @@
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.speed import (
+    against_peers,
+    every_command,
+    large_grid,
+    large_table,
+    long_record,
+    many_sites,
+    store_growth,
+)
+
+PARTS = {
+    part.__name__.rpartition(".")[2]: part
+    for part in (against_peers, every_command, long_record, many_sites, store_growth, large_table, large_grid)
+}
+
+if unknown := set(sys.argv[1:]) - PARTS.keys():
+    sys.exit(f"There is no part {unknown.pop()}. Choose from: {', '.join(PARTS)}.")
+for name in sys.argv[1:] or PARTS:
+    with TemporaryDirectory() as folder:
+        print(f"## {name}\n", *PARTS[name].tables(Path(folder)), sep="\n", flush=True)

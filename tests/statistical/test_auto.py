@@ -1,0 +1,68 @@
+"""`auto` on real data from before the benchmark's test periods."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.hard_cases import RUN, ratio, short_history
+from benchmarks.protocol import coverage, guided_tasks, history_tasks, observed
+from tempcast.core.cases import cut
+from tempcast.workflows.fitting import fit_version
+from tempcast.workflows.predicting import forecast_from, predict
+from tempcast.workflows.team import Team
+
+
+@pytest.fixture(scope="module")
+def budva(shared):
+    task = guided_tasks(tuning=True)[1]
+    return task, fit_version(task.record.until(task.test_from), "auto", {}, 48)
+
+
+def replay(budva, guidance):
+    task, trained = budva
+    record = replace(task.record, guidance=guidance)
+    forecasts = forecast_from(trained, record, task.issued[:40], RUN, task.hours)
+    notes = predict(Team.of("auto"), trained.states, cut(record, task.issued[:1], 48, Team.of("auto").window)).notes
+    return forecasts, (forecasts.quantile(90) - forecasts.quantile(10)).mean(), " ".join(notes)
+
+
+def test_it_beats_raw_guidance_with_an_honest_range(budva):
+    forecasts, _, notes = replay(budva, budva[0].record.guidance)
+    outcome = observed(budva[0], forecasts)
+    assert 0.5 < ratio(forecasts, outcome, "nwp") < 0.9
+    assert 0.7 < coverage(forecasts, outcome) < 0.92
+    assert "Blended from guided" in notes
+
+
+@pytest.mark.parametrize(
+    ("degrade", "note"),
+    [
+        (lambda given: replace(given, models=tuple(map(str.upper, given.models))), "No correction has been learned"),
+        (lambda given: given.where(given.model == 1), "Missing from the guidance"),
+        (lambda given: replace(given, known_at=given.known_at + 30 * 3600), "They come from history"),
+        (lambda given: given.where(given.valid < 0), "no current guidance"),
+    ],
+)
+def test_poor_guidance_gives_a_sound_forecast_a_wider_range_and_a_note(budva, degrade, note):
+    guidance = budva[0].record.guidance
+    forecasts, width, notes = replay(budva, degrade(guidance))
+    assert ratio(forecasts, observed(budva[0], forecasts), "persistence") < 1
+    assert width > replay(budva, guidance)[1]
+    assert note in notes
+
+
+def test_a_fortnight_of_history_beats_persistence_in_every_season(shared):
+    tasks = history_tasks(tuning=True)[:4]
+    for season in range(4):
+        against_persistence, _, covered = np.mean(
+            [short_history(task, 14, task.test_from + season * 2100) for task in tasks], axis=0
+        )
+        assert against_persistence < 1
+        assert covered > 0.7
+
+
+def test_a_neural_member_joins_the_blend(cli, stock):
+    stock(days=130, guided=False)
+    cli("train", "--set", "members=td-lstm")
+    assert "td-lstm" in cli("forecast", "--at", "last").stdout
