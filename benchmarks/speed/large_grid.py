@@ -1,16 +1,19 @@
 """The memory that importing one cell of a 2 GB grid file takes."""
 
-import os
-import subprocess
-import sys
-import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
+
+import eccodes
+import netCDF4
+import numpy as np
+
+from benchmarks.protocol import markdown
+from benchmarks.speed.timing import command
+from tempcast.settings import load_settings
+from tempcast.workflows.workspace import open_workspace
 
 BYTES = 2 * 10**9
 START = datetime(2020, 1, 1)
@@ -24,13 +27,6 @@ def kelvin(hour: int) -> float:
 
 def write_netcdf(path: Path, form: Literal["NETCDF4", "NETCDF3_64BIT_OFFSET"]) -> int:
     """NetCDF-4 gets chunks as large as those of a Copernicus download."""
-    import netCDF4
-    import numpy as np
-
-from benchmarks.protocol import markdown
-from benchmarks.speed.timing import command
-from tempcast.settings import load_settings
-from tempcast.workflows.workspace import open_workspace
 
     rows, columns = REGION
     hours, at_once = -(-BYTES // (4 * rows * columns)), 100
@@ -49,8 +45,6 @@ from tempcast.workflows.workspace import open_workspace
 
 
 def write_grib(path: Path, shape: tuple[int, int]) -> int:
-    import eccodes
-    import numpy as np
 
     rows, columns = shape
     handle = eccodes.codes_grib_new_from_samples("regular_ll_sfc_grib1")

@@ -6,19 +6,12 @@ from tempcast.core.clock import YEAR, to_datetime
 from tempcast.core.history import VARIABLES
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
+from tempcast.reports.explanation import MEANINGS
 from tempcast.reports.html.chart import Chart, Layer, ticks
 from tempcast.reports.score_tables import ScoreTable
 from tempcast.verification.axes import MONTHS
 from tempcast.verification.description import Description
 
-_MEANINGS = {
-    "t2m": "temperature",
-    "d2m": "dew point",
-    "sp": "pressure",
-    "u10": "west-east wind",
-    "v10": "south-north wind",
-    "tp": "precipitation",
-}
 _WEIGHTS = {"importance": "importance in training", "feature_attention": "attention"}
 
 
@@ -66,7 +59,7 @@ def variable_weights(model: str, explanation: dict[str, list[float]]) -> ScoreTa
         if len(explanation.get(name, ())) == len(VARIABLES)
     }
     rows = [
-        [_MEANINGS[variable], *(f"{weight:.1%}" for weight in weights)]
+        [MEANINGS[variable], *(f"{weight:.1%}" for weight in weights)]
         for variable, *weights in zip(VARIABLES, *columns.values(), strict=True)
         if any(weight > 0 for weight in weights)
     ]
