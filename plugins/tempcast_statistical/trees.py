@@ -19,12 +19,12 @@ def grow(features: Floats, targets: Floats) -> Any:
     from sklearn.ensemble import HistGradientBoostingRegressor
 
     return HistGradientBoostingRegressor(
-        max_iter=120,
+        max_iter=200,
         learning_rate=0.08,
         max_depth=_DEPTH,
-        min_samples_leaf=100,
+        min_samples_leaf=40,
         l2_regularization=100,
-        max_features=0.2,
+        max_features=0.12,
         max_bins=63,
         early_stopping=False,
         random_state=0,

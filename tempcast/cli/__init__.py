@@ -12,4 +12,4 @@ def main() -> None:
 
     from tempcast.cli.app import app
 
-    app()
+    app(prog_name="tempcast")

@@ -26,6 +26,7 @@ class Ensemble:
     # By kind, what a member's extreme needs added, in units of scale. Paths borrowed from other days are rougher
     # around this curve than the weather will be, which would overstate highs and lows.
     offsets: Mapping[str, float] = field(default_factory=dict)
+    resolution: float = 0.01  # °C between the values that the site's thermometer reports
 
     def members(self, leads: slice) -> Floats:
         """(cases, leads, members)"""
@@ -52,7 +53,9 @@ class Ensemble:
         members = self.members(leads)
         members += self.offsets.get(period.kind, 0) * self.scale[:, leads].mean(axis=1)[:, None, None]
         extreme = period.extreme(members, axis=1)
-        beyond = members <= threshold if period is LOW else members >= threshold
+        # A thermometer of whole degrees reads 0 from 0.5 down, and its readings are what a warning is judged by.
+        steps = np.ceil(round(period.sign * threshold / self.resolution, 6)) - 0.5
+        beyond = period.sign * members >= float(steps * self.resolution)
         passed = np.logical_or.accumulate(beyond, axis=1).sum(axis=2)  # members that have got there by each hour
         start = self.issued + leads.start + 1
         peak = (period.sign * self.mean[:, leads]).argmax(axis=1)

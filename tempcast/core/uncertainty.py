@@ -39,11 +39,10 @@ def fit_errors(held_out: Examples, prediction: Prediction, solar_offset: int) ->
     for name in regimes:
         rows = regime == name
         arrays |= {f"{name}.{key}": array for key, array in _fit_regime(held_out[rows], prediction[rows]).items()}
-    errors = State(arrays, {"regimes": regimes, "offsets": {}})
+    facts = {"regimes": regimes, "offsets": {}, "resolution": _resolution(held_out.outcomes)}
     sample = np.flatnonzero(regime == regimes[0])[scattered(counts.max(), _CASES_FOR_OFFSETS)]
-    return State(
-        arrays, {**errors.facts, "offsets": _fit_offsets(errors, held_out[sample], prediction[sample], solar_offset)}
-    )
+    offsets = _fit_offsets(State(arrays, facts), held_out[sample], prediction[sample], solar_offset)
+    return State(arrays, facts | {"offsets": offsets})
 
 
 def ensembles(errors: State, issued: Ints, prediction: Prediction) -> Iterator[tuple[Ints, Ensemble]]:
@@ -63,7 +62,8 @@ def ensembles(errors: State, issued: Ints, prediction: Prediction) -> Iterator[t
             nearest = np.argsort(np.abs((hours - hour + DAY // 2) % DAY - DAY // 2), kind="stable")[:_MEMBERS]
             widening = 1 if seen else _UNSEEN_REGIME_WIDENING
             members = paths[nearest, :horizon].astype(np.float32)
-            yield rows, Ensemble(issued[rows], part.mean, scale * widening, members, errors.facts["offsets"])
+            offsets, resolution = errors.facts["offsets"], errors.facts["resolution"]
+            yield rows, Ensemble(issued[rows], part.mean, scale * widening, members, offsets, resolution)
 
 
 def _fit_regime(held_out: Examples, prediction: Prediction) -> dict[str, Floats | Ints]:
@@ -100,6 +100,15 @@ def _fit_offsets(errors: State, held_out: Examples, prediction: Prediction, sola
             misses[period.kind] += float(np.nansum(miss))
             scales[period.kind] += float(ensemble.scale[~np.isnan(miss), leads].mean(axis=1).sum())
     return {kind: misses[kind] / scales[kind] for kind in PERIODS}
+
+
+def _resolution(outcomes: Floats) -> float:
+    """Whole degrees Celsius or Fahrenheit, or half degrees, where most readings are such."""
+    readings = outcomes[~np.isnan(outcomes)]
+    fitting = (
+        step for step in (1, 5 / 9, 0.5) if np.mean(np.abs(readings - np.rint(readings / step) * step) < 0.06) > 0.8
+    )
+    return next(fitting, 0.01)
 
 
 def _prior_paths(count: int, horizon: int) -> Floats:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -22,6 +24,12 @@ def test_a_low_and_its_chance_of_frost_come_from_each_members_own_minimum():
     assert low["t2m"] == (-2 - 1 + 3 + 2) / 4
     assert low["chance"] == (2 + 0.5) / 5
     assert (low["start"], low["end"], low["onset"], low["hours_beyond"]) == (101, 103, 102, 0.75)
+
+
+def test_a_thermometer_of_whole_degrees_reads_frost_from_half_a_degree_down():
+    mild = replace(ENSEMBLE, mean=ENSEMBLE.mean + 2.4)  # its coldest member reaches 0.4
+    chances = [replace(mild, resolution=step).extremes(LOW, slice(0, 3), Thresholds())["chance"] for step in (0.01, 1)]
+    assert chances == [0.1, 0.3]
 
 
 def test_a_chance_is_never_nil_or_certain():
