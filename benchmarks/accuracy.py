@@ -1,6 +1,6 @@
-"""A model's accuracy and honesty on the test periods: `python -m benchmarks.accuracy [--model M] [--tuning]`."""
+"""A model's accuracy and honesty on the test periods: `python -m benchmarks.accuracy`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import typer
@@ -91,8 +91,11 @@ def frost_tables(lows: list[Extremes]) -> str:
     )
 
 
-def main(model: str = "auto", tuning: bool = False) -> None:
-    groups = history_tasks(tuning=tuning), guided_tasks(tuning=tuning)
+def main(model: str = "auto", tuning: bool = False, every: int = 0) -> None:
+    """--tuning scores the time before the test periods. --every issues more often than the protocol does."""
+    groups = [history_tasks(tuning=tuning), guided_tasks(tuning=tuning)]
+    if every:
+        groups = [[replace(task, issued=np.arange(*task.issued[[0, -1]], every)) for task in part] for part in groups]
     history, guided = ([(task, replay(task, model)) for task in tasks] for tasks in groups)
     by_kind = {kind: [extremes(*pair, period) for pair in history + guided] for kind, period in PERIODS.items()}
     print(hourly_table(history, mean=True), hourly_table(guided, mean=False), sep="\n")

@@ -53,6 +53,8 @@ class Auto:
         means, spreads, usable = _members(cases, names)
         doubt, situation = spreads / state.arrays["usual"], (usable[:, :, 0].astype(int), cases.leads - 1)
         weights = state.arrays["weights"][situation] / np.maximum(doubt, 1) ** 2
+        # After a day without readings, history has nothing to add to guidance.
+        weights[usable[:, :, 0] & np.isnan(cases.past_mean("t2m", DAY - 1))[:, None], 1:] = 0
         weights /= weights.sum(axis=2, keepdims=True)
         exposure = weights * doubt
         spread = np.sqrt(np.einsum("clm,clmn,cln->cl", exposure, state.arrays["covariance"][situation], exposure))

@@ -8,7 +8,7 @@ from tempcast.core.arrays import Floats, carry_forward, known_mean
 from tempcast.core.climate import harmonics
 from tempcast.core.clock import DAY, YEAR
 from tempcast.plugin import Cases, State
-from tempcast_statistical.consensus import combine, departures
+from tempcast_statistical.consensus import combine, current, departures
 
 WINDOW = 7 * DAY
 AGE = 0  # the position of the guidance's age among the features
@@ -49,12 +49,12 @@ class _Course:
 
 def describe(cases: Cases, consensus: State, *, seasonal: bool) -> ComingWeather:
     reach = np.arange(1 - WINDOW, cases.horizon + _AFTER + 1)
-    outlook, ahead = cases.guidance(reach), slice(WINDOW, -_AFTER)
+    outlook, ahead = current(cases.guidance(reach)), slice(WINDOW, -_AFTER)
     agreed = combine(consensus, outlook, cases.issued[:, None] + reach)
     t2m = _Course(agreed.t2m, cases.horizon)
     others = (outlook.d2m, outlook.wind, outlook.cloud)
     d2m, wind, cloud = (_Course(known_mean(field[:, WINDOW - 2 * DAY :], axis=2), cases.horizon) for field in others)
-    earlier = combine(consensus, cases.guidance(earlier=_EARLIER_RUN), cases.valid).t2m
+    earlier = combine(consensus, current(cases.guidance(earlier=_EARLIER_RUN)), cases.valid).t2m
     day_around = np.stack([t2m.change(hours) for hours in range(_AFTER - DAY + 3, _AFTER + 1, 3)])
     disagreement = departures(consensus, outlook.models, agreed.corrected[:, ahead], t2m.at())
     main = [

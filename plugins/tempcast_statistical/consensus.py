@@ -17,6 +17,7 @@ from tempcast_statistical.regression import Ridge, crossed
 
 _PRIOR_DAYS = 2  # the weight of "no bias"
 _FEWEST_DAYS = 3  # for a model to count as known
+_LEFT_BEHIND = 36  # hours older than the freshest model
 _TERMS = 15
 
 
@@ -25,6 +26,15 @@ class Consensus:
     t2m: Floats  # (cases, leads), NaN where no model has a value
     corrected: Floats  # (cases, leads, models) each without its bias
     support: Floats  # (cases, leads) the share of the known models' weight that is present
+
+
+def current(outlook: Outlook) -> Outlook:
+    """Without the models that have stopped arriving, whose last run would otherwise count as much as a new one."""
+    stale = outlook.age > np.fmin.reduce(outlook.age, axis=2, initial=np.nan, keepdims=True) + _LEFT_BEHIND
+    if not stale.any():
+        return outlook
+    fields = (outlook.t2m, outlook.d2m, outlook.wind, outlook.cloud, outlook.age)
+    return Outlook(outlook.models, *(np.where(stale, np.nan, field) for field in fields))
 
 
 def fit_consensus(outlook: Outlook, valid: Ints, outcomes: Floats) -> State:

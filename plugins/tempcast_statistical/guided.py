@@ -16,7 +16,7 @@ from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
 from tempcast.plugin import Cases, Needs, Prediction, Split, State
 from tempcast_statistical import trees
 from tempcast_statistical.coming_weather import AGE, WINDOW, ComingWeather, describe
-from tempcast_statistical.consensus import fit_consensus
+from tempcast_statistical.consensus import current, fit_consensus
 from tempcast_statistical.references import Climatology, last_day_repeated
 from tempcast_statistical.regression import Ridge, crossed, fit_scaling, random_layer, scaled, waves
 
@@ -40,7 +40,7 @@ class Guided:
         train = data.train[data.train.cases.has_guidance]
         train = train[scattered(len(train), _MOST_ROWS // train.cases.horizon)]
         cases = train.cases.without_readings(np.resize(_WITHHELD, len(train)))
-        consensus = fit_consensus(cases.guidance(), cases.valid, train.outcomes)
+        consensus = fit_consensus(current(cases.guidance()), cases.valid, train.outcomes)
         arrays |= consensus.arrays
         facts = {**consensus.facts, "seasonal": covers_year(cases.issued)}
         if not facts["models"]:
@@ -72,7 +72,7 @@ class Guided:
     def predict(self, state: State, cases: Cases) -> Prediction:
         mean = last_day_repeated(cases, state.arrays["climate"])
         spread = np.full_like(mean, _UNGUIDED_ERROR)
-        outlook = cases.guidance()
+        outlook = current(cases.guidance())
         covered = ~np.isnan(outlook.mean)
         guided = np.flatnonzero(covered.any(axis=1))
         for start in range(0, len(guided), _CASES_AT_ONCE):

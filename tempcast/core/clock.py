@@ -67,6 +67,11 @@ def parse_hour(typed: When, zone: tzinfo) -> Hour:
     return hour
 
 
+def parse_last_hour(typed: When, zone: tzinfo) -> Hour:
+    """The end of a period, where a date alone includes its whole day."""
+    return parse_hour(re.sub(r"^\d{4}-\d\d-\d\d$", r"\g<0>T23:00", str(typed).strip()), zone)
+
+
 def to_datetime(hour: Hour, zone: tzinfo = UTC) -> datetime:
     return (_EPOCH + timedelta(hours=int(hour))).astimezone(zone)
 

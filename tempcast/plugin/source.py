@@ -32,6 +32,7 @@ class Request:
     memo: Mapping[str, Any] = field(default_factory=dict)  # as this source's last chunk for the site left it
     patience: int = 60  # seconds that it is worth waiting for a limit to lift; 0 when a forecast is waiting
     shared: SharedMemos = field(default=lambda topic: nullcontext({}))
+    unattended: bool = False  # nobody is watching, so a minute's wait is better than a day without data
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def brief(trained: Trained, team: Team, record: Record, case: Cases, prediction:
     """`now` is the last hour that is not shown."""
     [(_, ensemble)] = ensembles(trained.errors, case.issued, prediction)
     return Briefing(
-        tuple(sorted(_peaks(ensemble, record.site, case, now), key=lambda peak: peak.start)),
+        tuple(sorted(_peaks(ensemble, record.site, case, now), key=lambda peak: peak.end)),
         tuple(_degree_days(ensemble, record.site, now)),
         (*prediction.notes, *_notes(trained, team, record, case)),
         trained.version.rmse,

@@ -37,6 +37,7 @@ class Job:
     end: Hour | None = None
     options: Mapping[str, str] = field(default_factory=dict)
     patience: int = 0
+    unattended: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,9 @@ def request_for(workspace: Workspace, job: Job, part: str) -> Request:
     else:
         memo = memos.load(workspace.db, job.site, f"fetch {part}")
     shared = partial(shared_memo, workspace)
-    return Request(job.site, workspace.settings, job.start, job.end, job.options, memo, job.patience, shared)
+    return Request(
+        job.site, workspace.settings, job.start, job.end, job.options, memo, job.patience, shared, job.unattended
+    )
 
 
 def prompt_periods(workspace: Workspace, job: Job, first: Hour) -> list[Span]:

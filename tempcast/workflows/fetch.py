@@ -1,7 +1,6 @@
 """Fetch a site's history and guidance: a new site or a stored one, all of them, or just what is new."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from functools import partial
 import pandas as pd
 
 from tempcast.core import clock
-from tempcast.core.clock import HOUR, Hour
+from tempcast.core.clock import HOUR
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.progress import track
 from tempcast.core.site import Site
@@ -78,7 +77,7 @@ def refresh(workspace: Workspace, site: Site) -> Fetched:
 
 def refresh_all(workspace: Workspace, sites: Sequence[Site]) -> Outcome:
     """Refresh many sites, with a warning first if they cannot fit the free quota. Failures are listed, not raised."""
-    return _fetch_all(workspace, [_refreshing(site) for site in sites if site.source])
+    return _fetch_all(workspace, [_refreshing(site, unattended=True) for site in sites if site.source])
 
 
 def frame(outcome: Outcome) -> pd.DataFrame:
@@ -100,8 +99,8 @@ def frame(outcome: Outcome) -> pd.DataFrame:
     return table.assign(**{name: pd.to_datetime(seconds[name], unit="s", utc=True) for name in times})
 
 
-def _refreshing(site: Site) -> Job:
-    return Job(site, None if site.source in _IMPORTED else site.source)
+def _refreshing(site: Site, *, unattended: bool = False) -> Job:
+    return Job(site, None if site.source in _IMPORTED else site.source, unattended=unattended)
 
 
 def _source(typed: str | None, station: str | None, cds_dataset: str | None) -> str | None:
@@ -124,7 +123,7 @@ def _job(
     patience: int,
 ) -> Job:
     first = None if start is None else clock.parse_hour(start, site.clock)
-    last = None if end is None else _last_hour(end, site)
+    last = None if end is None else clock.parse_last_hour(end, site.clock)
     if first is not None and first > clock.current_hour():
         raise UsageError(f"--from {start} is in the future. Fetch the past, and `tempcast forecast` will look ahead.")
     if first is not None and last is not None and first > last:
@@ -136,12 +135,6 @@ def _job(
     elif not site.watched:  # such a site's history is going to come from its files
         source = DEFAULT_SOURCE
     return Job(site, source, first, None if last is None or last >= clock.current_hour() else last, options, patience)
-
-
-def _last_hour(typed: str | datetime, site: Site) -> Hour:
-    """A date alone includes its whole day."""
-    whole_day = isinstance(typed, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", typed.strip())
-    return clock.parse_hour(f"{whole_day[0]}T23:00" if whole_day else typed, site.clock)
 
 
 def _fetch_all(workspace: Workspace, jobs: list[Job]) -> Outcome:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from tempcast.core.briefing import Briefing
 from tempcast.core.clock import HOUR, Instant
-from tempcast.core.forecast import Forecasts, Kind
+from tempcast.core.forecast import Forecasts, Kind, Run
 from tempcast.core.site import Site
 from tempcast.store import forecasts
 from tempcast.verification.description import Description, describe
@@ -63,10 +63,12 @@ def overview(workspace: Workspace, site: str | None = None, *, backtest: bool = 
     return Overview(verification, latest, list(explained.values())[::-1], truth, describe(truth))
 
 
-def _newest(workspace: Workspace, site: Site, kind: Kind) -> list[Latest]:
+def latest_of(workspace: Workspace, site: Site, run: Run) -> Latest:
+    """The run must have a forecast."""
     db = workspace.db
-    return [
-        Latest(site, forecasts.load(db, site, run, span[1], span[1]), forecasts.load_briefing(db, site, run, span[1]))
-        for run in ranked_runs(workspace, site, kind)
-        if (span := forecasts.span(db, site, run))
-    ]
+    _, issued = forecasts.span(db, site, run) or (0, 0)
+    return Latest(site, forecasts.load(db, site, run, issued, issued), forecasts.load_briefing(db, site, run, issued))
+
+
+def _newest(workspace: Workspace, site: Site, kind: Kind) -> list[Latest]:
+    return [latest_of(workspace, site, run) for run in ranked_runs(workspace, site, kind)]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from tempcast.core import clock
-from tempcast.core.clock import EARLIEST, LATEST, Hour, When
+from tempcast.core.clock import EARLIEST, LATEST, When
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.site import Site, Thresholds
 from tempcast.core.units import Unit
@@ -104,7 +104,7 @@ def exclude(
         raise UsageError("Say when the bad readings begin, with --from.")
     with _editing(workspace, name) as site:
         first = EARLIEST if start is None else clock.parse_hour(start, site.clock)
-        last = (LATEST if undo else clock.current_hour()) if end is None else _last_hour(end, site)
+        last = (LATEST if undo else clock.current_hour()) if end is None else clock.parse_last_hour(end, site.clock)
         if first > last:
             raise UsageError(f"--from {start} is after {f'--to {end}' if end else 'now'}.")
         period = first, last
@@ -142,8 +142,3 @@ def _absolute(pattern: str) -> str:
     if path.exists():  # then brackets and the like are part of its name
         return glob.escape(str(path.absolute())) + "/*" * path.is_dir()
     return str(Path(glob.escape(str(Path.cwd()))) / path)
-
-
-def _last_hour(typed: When, site: Site) -> Hour:
-    """A date alone includes its whole day."""
-    return clock.parse_hour(re.sub(r"^\d{4}-\d\d-\d\d$", r"\g<0>T23:00", str(typed).strip()), site.clock)

@@ -23,7 +23,8 @@ from tempcast.workflows.workspace import Workspace
 
 DEFAULT_MODEL = "auto"
 DEFAULT_HOURS = 48
-_CLEARLY_WORSE = 1.15  # times the current version's error, each relative to persistence on its own held-out cases
+_CLEARLY_WORSE = 1.15  # times the error
+_OUTGROWN = 1.25  # times the data
 
 log = logging.getLogger(__name__)
 
@@ -89,14 +90,12 @@ def training_record(workspace: Workspace, site: Site, team: Team, until: Hour | 
 def adopt(workspace: Workspace, site: Site, trained: Trained, training: Training) -> Trained:
     """Make a new version the live one, unless it is clearly worse than the one that it was meant to improve."""
     new, current = trained.version, versions.newest(workspace.db, site, trained.version.model)
-    if current and not training.force and _comparable(new, current, training.update):
-        ratio = new.rmse * current.persistence_rmse / max(current.rmse * new.persistence_rmse, 1e-6)
-        if ratio > _CLEARLY_WORSE:
-            versions.save(workspace.db, site, trained, "rejected")
-            raise Rejected(
-                f"The new {new.model} for {site.name} errs {ratio - 1:.0%} more than version {current.id}, which "
-                "stays in use. Check the newest data, or add --force to `tempcast train`."
-            )
+    if current and not training.force and _comparable(new, current, training.update) and _clearly_worse(new, current):
+        versions.save(workspace.db, site, trained, "rejected")
+        raise Rejected(
+            f"The new {new.model} for {site.name} is clearly worse on held-out days than version {current.id}, which "
+            "stays in use. Check the newest data, or add --force to `tempcast train`."
+        )
     return versions.save(workspace.db, site, trained, "live")
 
 
@@ -117,3 +116,11 @@ def check_hours(hours: int) -> int:
 def _comparable(new: Version, current: Version, update: bool) -> bool:
     """Other options are the user's explicit choice, and a version of other code or reach cannot serve anyway."""
     return (new.code, new.horizon) == (current.code, current.horizon) and (update or new.options == current.options)
+
+
+def _clearly_worse(new: Version, current: Version) -> bool:
+    """The two were held out on different days, so each is measured against persistence on its own."""
+    error, to_match = (version.rmse / max(version.persistence_rmse, 0.01) for version in (new, current))
+    if new.last - new.first > _OUTGROWN * (current.last - current.first):
+        to_match = max(to_match, 1)  # or a lucky score on a short history would bar every later version
+    return error > _CLEARLY_WORSE * to_match

@@ -65,6 +65,12 @@ def test_with_guidance_a_forecast_starts_now_however_old_the_last_reading(cli, s
     assert "uses no guidance" in cli("forecast", "--offline", "--model", "local", code=1).stderr
 
 
+def test_a_sensor_that_died_months_ago_still_gets_a_guided_forecast(cli, stock, travel):
+    record = stock(days=160, end=clock.current_hour() + 72, readings_until=clock.current_hour() - 135 * 24)
+    errors = forecast(cli).t2m - record.history["t2m"][-72:-24]
+    assert errors.abs().mean() < 1.5
+
+
 def test_a_failed_refresh_is_reported_and_the_stored_data_used(cli, stock, travel):
     stock(days=20, end=clock.current_hour(), guided=False)
     result = cli("forecast")

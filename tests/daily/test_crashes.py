@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 from tests.loggers import LATITUDE, LONGITUDE, log, program, query, stored_forecasts
-from tests.standins.fixtures import open_meteo  # noqa: F401
 
 KILLS = int(os.environ.get("KILLS", 8))
 PLACE = ["--lat", str(LATITUDE), "--lon", str(LONGITUDE)]
@@ -72,7 +71,7 @@ def stages(shared, monkeypatch):
     return stages
 
 
-def test_after_a_kill_or_a_full_disk_nothing_is_lost_and_the_next_run_finishes(cli, open_meteo, stages):  # noqa: F811
+def test_after_a_kill_or_a_full_disk_nothing_is_lost_and_the_next_run_finishes(cli, open_meteo, stages):
     def check(step, before, after, folder):
         assert contents(before) <= contents(folder) <= contents(after)
         cli(*step, "--db", folder / "store.db")

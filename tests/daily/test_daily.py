@@ -14,7 +14,6 @@ from tempcast.reports.daily.publishing import daily
 from tempcast.workflows.daily import lock
 from tests.data import hour
 from tests.loggers import NOW, add_site, everything, log, program, query, stored_forecasts
-from tests.standins.fixtures import open_meteo  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("orchard")
 
@@ -168,7 +167,7 @@ def test_one_site_leaves_the_others_and_their_index_alone(cli, shared):
     assert Path("store-reports/index.html").read_text() == index and "index~site.html" in index
 
 
-def test_listed_sites_get_their_first_download(cli, open_meteo, monkeypatch):  # noqa: F811
+def test_listed_sites_get_their_first_download(cli, open_meteo, monkeypatch):
     monkeypatch.setattr("tempcast.sources.spans.DEFAULT_START", hour("2025-12-15T00:00Z"))
     Path("list.csv").write_text("name,lat,lon\nfield,48,11\n")
     cli("sites", "add", "list.csv")

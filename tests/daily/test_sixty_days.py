@@ -13,7 +13,6 @@ import xarray as xr
 from scores import continuous, probability
 
 from tests.loggers import LATITUDE, LONGITUDE, query
-from tests.standins.fixtures import *  # noqa: F403
 from tests.standins.open_meteo import DAILY_LIMIT
 from tests.standins.server import OUTAGE
 

@@ -39,6 +39,13 @@ def test_a_clearly_worse_update_does_not_replace_the_current_version(cli, worksp
     assert live(workspace).rmse > 8
 
 
+def test_a_lucky_score_on_a_short_history_does_not_bar_later_versions(cli, workspace):
+    cli("train", "--model", "local", "--until", iso(START + 20 * 24))
+    workspace.db.execute("UPDATE versions SET rmse = 0.1")
+    cli("train", "--model", "local", "--update")
+    assert live(workspace, "local").last == START + 120 * 24 - 1
+
+
 def test_a_model_that_fails_is_not_saved_and_stops_no_other(cli, workspace):
     assert "missing cannot be loaded" in cli("train", "--model", "missing", code=1).stderr
     assert "diverged" in cli("train", "--model", "diverging", "--model", "level", code=1).stderr

@@ -8,6 +8,7 @@ import pytest
 from benchmarks.hard_cases import RUN, ratio, short_history
 from benchmarks.protocol import coverage, guided_tasks, history_tasks, observed
 from tempcast.core.cases import cut
+from tempcast.testing.weather import made_up_record
 from tempcast.workflows.fitting import fit_version
 from tempcast.workflows.predicting import forecast_from, predict
 from tempcast.workflows.team import Team
@@ -66,3 +67,16 @@ def test_a_neural_member_joins_the_blend(cli, stock):
     stock(days=130, guided=False)
     cli("train", "--set", "members=td-lstm")
     assert "td-lstm" in cli("forecast", "--at", "last").stdout
+
+
+def test_a_weather_model_that_stopped_arriving_is_left_out():
+    record = made_up_record(30)
+    now, given = record.history.end - 72, record.guidance
+    trained = fit_version(record.until(now), "guided", {}, 24)
+    stopped = given.where((given.model == 0) | (given.known_at < (now - 60) * 3600))
+    outdated = (stopped.model == 1) & (stopped.valid > now)
+    with_old_run, without = (
+        forecast_from(trained, replace(record, guidance=guidance), np.array([now]), RUN).t2m
+        for guidance in (replace(stopped, values=stopped.values + 9 * outdated[:, None]), stopped)
+    )
+    assert np.array_equal(with_old_run, without)

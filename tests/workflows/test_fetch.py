@@ -10,7 +10,7 @@ from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.site import Site
 from tempcast.sources import http
 from tempcast.store import history, sites
-from tempcast.workflows.fetch import fetch, refresh
+from tempcast.workflows.fetch import fetch, refresh, refresh_all
 from tests.data import hour
 from tests.standins.open_meteo import DAILY_LIMIT, MINUTELY_LIMIT, OVERLOADED
 from tests.standins.server import CUT_OFF, HTML, OUTAGE, TRUNCATED, Reply
@@ -239,3 +239,11 @@ def test_an_unknown_place_is_refused(workspace, open_meteo, place, problem):
     with pytest.raises(TempcastError, match=problem):
         fetch(workspace, place=place)
     assert open_meteo.calls[0].get("name") == place.split(",")[0]
+
+
+def test_a_daily_refresh_waits_out_a_minutely_limit(open_meteo, iem, travel, workspace):
+    fetch(workspace, latitude=38, longitude=114.5, start="2026-02-20")
+    travel.shift(24 * 3600)
+    open_meteo.fail(MINUTELY_LIMIT, times=1)
+    outcome = refresh_all(workspace, [workspace.site()])
+    assert (outcome.failed, outcome.fetched[0].prompt) == ({}, 24)

@@ -37,7 +37,7 @@ def download(request: Request, url: str, models: Sequence[str], variables: Seque
         return service.get(query, read)
     except LimitReached as error:
         # Other programs at this address draw on the same quota, unseen by the ledger.
-        if not (request.patience and "minutely" in str(error).lower()):
+        if not ((request.patience or request.unattended) and "minutely" in str(error).lower()):
             raise
     quota.wait_out(quota.MINUTELY, clock.now())
     return service.get(query, read)

@@ -10,7 +10,6 @@ from tempcast.core.clock import HOUR
 from tempcast.core.forecast import Run
 from tempcast.core.progress import track
 from tempcast.core.site import Site
-from tempcast.store import forecasts
 from tempcast.store import sites as stored_sites
 from tempcast.workflows.daily.alerting import REMIND_AFTER, Alerts, Destination, Message
 from tempcast.workflows.daily.day import Day, Score, SiteDay, Trouble
@@ -18,7 +17,7 @@ from tempcast.workflows.daily.gathering import fetch_all, import_watched
 from tempcast.workflows.daily.issuing import excuse_update, issue_all
 from tempcast.workflows.daily.lock import between_runs
 from tempcast.workflows.daily.models import daily_models, train_missing, update_due
-from tempcast.workflows.overview import Latest
+from tempcast.workflows.overview import Latest, latest_of
 from tempcast.workflows.spread import Workers
 from tempcast.workflows.train import check_hours
 from tempcast.workflows.verify import Verification, verify_recent
@@ -78,7 +77,7 @@ def _reread(workspace: Workspace, day: Day) -> list[Site]:
 def _announce(workspace: Workspace, publisher: Publisher, alerts: Alerts, today: SiteDay) -> None:
     if not today.served:
         return
-    site, latest = today.site, _latest(workspace, today.site, today.served[0])
+    site, latest = today.site, latest_of(workspace, today.site, Run(today.served[0]))
     today.peaks = tuple(peak for peak in latest.briefing.peaks if peak.end > clock.current_hour())
     alarming = {
         f"{peak.kind} {peak.end}": (peak, peak.end * HOUR)
@@ -87,12 +86,6 @@ def _announce(workspace: Workspace, publisher: Publisher, alerts: Alerts, today:
     }
     today.alerted = alerts.send_once(site, alarming, partial(publisher.weather_alert, latest))
     publisher.write_forecast(latest)
-
-
-def _latest(workspace: Workspace, site: Site, model: str) -> Latest:
-    db, run = workspace.db, Run(model)
-    _, issued = forecasts.span(db, site, run) or (0, 0)
-    return Latest(site, forecasts.load(db, site, run, issued, issued), forecasts.load_briefing(db, site, run, issued))
 
 
 def _verify(workspace: Workspace, publisher: Publisher, today: SiteDay) -> None:
