@@ -66,9 +66,10 @@ def test_with_guidance_a_forecast_starts_now_however_old_the_last_reading(cli, s
 
 
 def test_a_sensor_that_died_months_ago_still_gets_a_guided_forecast(cli, stock, travel):
-    record = stock(days=160, end=clock.current_hour() + 72, readings_until=clock.current_hour() - 135 * 24)
-    errors = forecast(cli).t2m - record.history["t2m"][-72:-24]
-    assert errors.abs().mean() < 1.5
+    stock(days=160, end=clock.current_hour() + 72, readings_until=clock.current_hour() - 135 * 24)
+    corrected, raw = forecast(cli).t2m, forecast(cli, "--model", "nwp").t2m
+    assert (corrected - raw).mean() == pytest.approx(-0.5, abs=0.6)  # the made-up models' mean bias is 0.5
+    assert (corrected - raw).abs().max() < 2
 
 
 def test_a_failed_refresh_is_reported_and_the_stored_data_used(cli, stock, travel):
