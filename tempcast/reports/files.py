@@ -26,5 +26,8 @@ def replacing(path: Path) -> Iterator[TextIO]:
         if path.exists():
             shutil.copymode(path, draft)
         draft.replace(path)
+    except OSError as error:
+        error.filename = str(path)  # the draft's name would mean nothing to the reader
+        raise
     finally:
         draft.unlink(missing_ok=True)

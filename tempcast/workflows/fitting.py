@@ -8,7 +8,7 @@ import numpy as np
 
 from tempcast.core import clock
 from tempcast.core.arrays import Floats, Ints, known_mean, scattered
-from tempcast.core.cases import cut
+from tempcast.core.cases import LONGEST_FILL, cut
 from tempcast.core.clock import DAY, YEAR
 from tempcast.core.errors import NotEnoughData, TempcastError
 from tempcast.core.prediction import Prediction
@@ -96,6 +96,12 @@ def _examples(record: Record, team: Team, horizon: int) -> Examples:
             "Get it with `tempcast fetch` or `tempcast import --guidance`."
         )
     observed = record.truth.observed
+    hours_of_day = np.unique(observed % DAY)
+    if (unseen := np.diff(hours_of_day, append=hours_of_day[0] + DAY).max() - 1) > LONGEST_FILL:
+        raise NotEnoughData(
+            f"{name} has no readings at all for {unseen} hours of the day, so its lows or highs would be guesses. "
+            "Import readings from around the clock."
+        )
     issued = np.arange(max(observed[0], observed[-1] - LONGEST_TRAINING), observed[-1])
     cases = cut(record, issued, horizon, team.window)
     cases = cases[~np.isnan(cases.past("t2m", 1)[:, 0])]

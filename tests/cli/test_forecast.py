@@ -128,6 +128,12 @@ def test_a_lost_variable_is_reported_and_missing_hours_give_no_nan(cli, stock, w
     assert forecast(cli, "--at", "2024-01-29T14:00Z")[["t2m", *QUANTILES]].notna().all(axis=None)
 
 
+def test_a_logger_that_never_read_at_night_forecasts_no_lows(cli, stock, workspace):
+    stock(days=40, guided=False)
+    workspace.db.execute("DELETE FROM history WHERE hour % 24 NOT BETWEEN 6 AND 17")
+    assert "no readings at all for 12 hours of the day" in cli("forecast", "--at", "last", code=1).stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [

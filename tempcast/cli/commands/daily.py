@@ -18,7 +18,10 @@ def daily(
     scheduler: SchedulerOption = None,
     test_alert: Annotated[bool, typer.Option("--test-alert", help="Only send a test to each alert URL.")] = False,
 ) -> None:
-    """Import, fetch, forecast, alert, verify, report and update, for every site."""
+    """Run the whole day for every site, as cron would.
+
+    That is: import, fetch, forecast, alert, verify, report and update.
+    """
     from tempcast.reports.daily import publishing
     from tempcast.reports.daily.delivery import alerting_failure, send_test
     from tempcast.reports.daily.summary import failure, summary

@@ -37,7 +37,7 @@ def fetch(
     end: ToOption = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Download a site's history and weather-model guidance, or what is new since the last time."""
+    """Download a site's history and guidance, or what is new."""
     from tempcast.cli.output import write_data
     from tempcast.reports.fetched import describe
     from tempcast.workflows import fetch as workflow

@@ -13,7 +13,7 @@ def report(
     backtest: BacktestOption = False,
     all_sites: AllSitesOption = False,
 ) -> None:
-    """Write a page with the forecast and how right the past ones were.
+    """Write a page with the forecast and its track record.
 
     The page opens offline. Its path is printed; by default it goes in the reports folder beside the store.
     """
