@@ -59,3 +59,8 @@ def _forecasting(folder: Path, db: Path) -> Iterator[list[object]]:
     yield ["Chronos-2, each further forecast in a batch of 32", f"{1000 * each:.0f} ms", "1.0"]
     cost = command(db, "backtest", "--from", UNTIL, "--to", "2025-08-24T23:00Z", "--every", 1)
     yield ["`backtest` of `auto`, 8,760 forecasts", cost, f"{each * 8760 / cost.seconds:.0f}"]
+    guided = folder / "new_york.db"
+    command(guided, "import", DATA / "new_york.csv", "--site", "new_york", "--lat", 40.779, "--lon", -73.88)
+    command(guided, "import", DATA / "new_york.guidance.csv.gz", "--guidance")
+    cost = command(guided, "backtest", "--from", "2024-02-26T00:00Z", "--to", "2025-02-24T23:00Z", "--every", 1)
+    yield ["the same at New York, with guidance", cost, f"{each * 8760 / cost.seconds:.0f}"]

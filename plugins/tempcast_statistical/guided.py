@@ -38,7 +38,8 @@ class Guided:
     def fit(self, data: Split, start: State | None) -> State:
         arrays = dict(Climatology().fit(data, None).arrays)
         train = data.train[data.train.cases.has_guidance]
-        train = train[scattered(len(train), _MOST_ROWS // train.cases.horizon)]
+        # Cases a few hours apart share nearly all their outcomes, so more of them would only cost time.
+        train = train[scattered(len(train), min(max(200, len(train) // 8), _MOST_ROWS // train.cases.horizon))]
         cases = train.cases.without_readings(np.resize(_WITHHELD, len(train)))
         consensus = fit_consensus(current(cases.guidance()), cases.valid, train.outcomes)
         arrays |= consensus.arrays

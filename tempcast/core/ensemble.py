@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +57,8 @@ class Ensemble:
         # A thermometer of whole degrees reads 0 from 0.5 down, and its readings are what a warning is judged by.
         steps = np.ceil(round(period.sign * threshold / self.resolution, 6)) - 0.5
         beyond = period.sign * members >= float(steps * self.resolution)
-        passed = np.logical_or.accumulate(beyond, axis=1).sum(axis=2)  # members that have got there by each hour
+        so_far = accumulate(beyond.swapaxes(0, 1), np.logical_or)  # much quicker than numpy's, on this axis
+        passed = np.column_stack([reached.sum(axis=1) for reached in so_far])  # members there by each hour
         start = self.issued + leads.start + 1
         peak = (period.sign * self.mean[:, leads]).argmax(axis=1)
         onset = (2 * passed >= passed[:, -1:]).argmax(axis=1)
