@@ -95,7 +95,10 @@ def main(model: str = "auto", tuning: bool = False, every: int = 0) -> None:
     """--tuning scores the time before the test periods. --every issues more often than the protocol does."""
     groups = [history_tasks(tuning=tuning), guided_tasks(tuning=tuning)]
     if every:
-        groups = [[replace(task, issued=np.arange(*task.issued[[0, -1]], every)) for task in part] for part in groups]
+        groups = [
+            [replace(task, issued=np.arange(task.test_from, task.issued[-1], every)) for task in part]
+            for part in groups
+        ]
     history, guided = ([(task, replay(task, model)) for task in tasks] for tasks in groups)
     by_kind = {kind: [extremes(*pair, period) for pair in history + guided] for kind, period in PERIODS.items()}
     print(hourly_table(history, mean=True), hourly_table(guided, mean=False), sep="\n")

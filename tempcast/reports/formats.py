@@ -6,6 +6,7 @@ from typing import TextIO
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _ROWS_AT_ONCE = 40_000
@@ -16,7 +17,7 @@ def write_csv(pieces: Iterable[pd.DataFrame], stream: TextIO) -> None:
     for number, frame in enumerate(_evened(pieces)):
         if number == 0:
             writer.writerow(frame.columns)
-        writer.writerows(zip(*(_spelled(column) for _, column in frame.items()), strict=True))
+        writer.writerows(zip(*(_spelled(column).tolist() for _, column in frame.items()), strict=True))
 
 
 def write_json(pieces: Iterable[pd.DataFrame], stream: TextIO) -> None:
@@ -41,7 +42,7 @@ def _evened(pieces: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         yield pd.concat(held)
 
 
-def _spelled(column: pd.Series, missing: str | None = "") -> list[str | None]:
+def _spelled(column: pd.Series, missing: str | None = "") -> NDArray[np.object_]:
     """Spelling each distinct value once is several times quicker than pandas spelling every cell."""
     codes, distinct = pd.factorize(column)
     if isinstance(distinct, pd.DatetimeIndex):
@@ -50,8 +51,7 @@ def _spelled(column: pd.Series, missing: str | None = "") -> list[str | None]:
         texts = list(map(str, (distinct.to_numpy() + 0.0).tolist()))  # adding 0.0 turns -0.0 into 0.0
     else:
         texts = list(map(_inert, distinct.tolist()))
-    spelled: list[str | None] = np.array([*texts, missing], object)[codes].tolist()
-    return spelled
+    return np.array([*texts, missing], object).take(codes)
 
 
 def _inert(value: object) -> str:
