@@ -13,8 +13,9 @@ install: .venv/installed
 demo: install
 	$(BIN)/tempcast demo
 
+# One thread for each test process. More would fight over the cores, and take several times as long.
 test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .peers/installed: benchmarks/peers/requirements.txt constraints.txt
 	$(PYTHON) -m venv .peers
