@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from tempcast.core.errors import TempcastError
 from tempcast.core.progress import track
 from tempcast.core.site import Site
-from tempcast.workflows.spread import Workers, attempt
+from tempcast.workflows.spread import Workers, attempt, on_one_thread
 
 Computed = TypeVar("Computed")
 Result = TypeVar("Result")
@@ -30,13 +30,15 @@ def each_pair(
     """A failure at any of the three steps becomes that pair's outcome and stops no other."""
     outcomes: dict[int, Result | Exception] = {}
 
+    several_sites = len({site.id for site, _ in pairs}) > 1
+
     def work() -> Iterator[tuple[int, Callable[[], Computed]]]:
         for position in track(range(len(pairs)), "Sites and models") if len(pairs) > 1 else range(len(pairs)):
             job = attempt(partial(prepare, *pairs[position]))
             if isinstance(job, Exception):
                 outcomes[position] = job
             else:
-                yield position, job
+                yield position, partial(on_one_thread, job) if several_sites else job
 
     for position, computed in (workers or Workers()).run(work()):
         if isinstance(computed, Exception):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib import metadata
 from itertools import chain, islice
 from multiprocessing import TimeoutError as JobTimeout
@@ -74,6 +74,19 @@ def attempt(job: Callable[[], Result]) -> Result | Exception:
     except Exception as error:
         traceback.clear_frames(error.__traceback__)  # or each failure would keep its site's data in memory
         return error
+
+
+def on_one_thread(job: Callable[[], Result]) -> Result:
+    """The last digit of a matrix product depends on its threads. With one, a job gives the same result anywhere."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        return job()
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _parallel(count: int) -> Any:

@@ -152,7 +152,7 @@ def test_models_are_updated_after_a_week_and_only_once_the_forecast_is_out(cli, 
 def test_a_rejected_update_is_reported_and_not_tried_again(cli):
     cli("sites", "set", "--model", "auto")
     cli("train", "--until", "2026-01-12")
-    query("UPDATE versions SET rmse = 0.01")
+    query("UPDATE versions SET rmse = 0.01, first = 0")  # a far better score, on a long history
 
     assert "stays in use" in cli(*QUICK, "--quiet").stderr
     assert cli(*QUICK, "--quiet").output == ""

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 import time_machine
 from distributed import Client
+from threadpoolctl import threadpool_limits
 
 from tempcast.core.errors import TempcastError
 from tempcast.workflows import spread
@@ -41,8 +42,8 @@ def results(store):
 
 @pytest.fixture
 def serial(cli, shared):
-    """What the commands store in one process. Four sites wait in spread.db."""
-    with time_machine.travel(NOW.timestamp()):
+    """What the commands store in one process with several threads. Four sites wait in spread.db."""
+    with time_machine.travel(NOW.timestamp()), threadpool_limits(2, "blas"):
         for number in range(4):
             add_site(cli, shared, f"site{number}", days=25 + number, warmer=3 * number)
         shutil.copy("store.db", "spread.db")

@@ -23,7 +23,7 @@ def budva(shared):
 def replay(budva, guidance):
     task, trained = budva
     record = replace(task.record, guidance=guidance)
-    forecasts = forecast_from(trained, record, task.issued[:40], RUN, task.hours)
+    forecasts = forecast_from(trained, record, task.issued[::3], RUN, task.hours)
     notes = predict(Team.of("auto"), trained.states, cut(record, task.issued[:1], 48, Team.of("auto").window)).notes
     return forecasts, (forecasts.quantile(90) - forecasts.quantile(10)).mean(), " ".join(notes)
 
