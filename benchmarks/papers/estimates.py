@@ -12,13 +12,12 @@ import numpy as np
 from benchmarks.papers.hourly import ISSUED, TEST_FROM
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import DAY
-from tempcast.core.periods import Period
+from tempcast.core.periods import MOST_MISSING_HOURS, Period
 
 Estimate = Floats
 
 _RESAMPLES = 1000
 _WEEKS = (ISSUED - TEST_FROM) // (7 * DAY)
-_HOURS_LACKING = 2  # the most that a period may lack
 
 
 def mean_of(values: Floats, weeks: Ints = _WEEKS) -> Estimate:
@@ -50,11 +49,11 @@ class ExtremeErrors:
 def extreme_errors(forecast: Floats, observed: Floats, period: Period, solar_offset: int) -> ExtremeErrors:
     """For the periods of which all but two hours were both forecast and observed."""
     horizon = observed.shape[1]
-    first = (period.first_hour - solar_offset - ISSUED - 1 + _HOURS_LACKING) % DAY - _HOURS_LACKING
+    first = (period.first_hour - solar_offset - ISSUED - 1 + MOST_MISSING_HOURS) % DAY - MOST_MISSING_HOURS
     columns = period.hours(first[:, None] + np.arange(0, horizon, DAY))  # (issues, periods, hours)
     cells = np.arange(len(ISSUED))[:, None, None], columns.clip(0, horizon - 1)
     truth = np.where((columns >= 0) & (columns < horizon), observed[cells], np.nan)
-    truth[np.isnan(truth).sum(axis=-1) > _HOURS_LACKING] = np.nan
+    truth[np.isnan(truth).sum(axis=-1) > MOST_MISSING_HOURS] = np.nan
     curves = np.where(np.isnan(truth), np.nan, forecast[:, cells[0], cells[1]])
     hour = np.nan_to_num(period.sign * truth, nan=-np.inf).argmax(axis=-1)[None, ..., None]
     at_hour = np.take_along_axis(curves - truth, hour, axis=-1)[..., 0]

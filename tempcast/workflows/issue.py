@@ -21,7 +21,7 @@ from tempcast.workflows.briefing import brief
 from tempcast.workflows.fitting import fit_version
 from tempcast.workflows.predicting import predict, publish
 from tempcast.workflows.team import Team
-from tempcast.workflows.train import DEFAULT_HOURS, Training, check_hours, is_usable, training_job, training_record
+from tempcast.workflows.train import DEFAULT_HOURS, check_hours, is_usable, replacement_job, training_record
 from tempcast.workflows.workspace import Workspace
 
 OLDEST_READING = DAY
@@ -69,8 +69,7 @@ def live_version(workspace: Workspace, site: Site, model: str, hours: int) -> Tr
     current = versions.newest(workspace.db, site, model)
     if current and is_usable(workspace, site, current, hours):
         return versions.load(workspace.db, current)
-    training = Training(current.options if current else {}, max(hours, current.horizon if current else DEFAULT_HOURS))
-    return versions.save(workspace.db, site, training_job(workspace, site, model, training)(), "live")
+    return versions.save(workspace.db, site, replacement_job(workspace, site, model, hours)(), "live")
 
 
 def issuing_job(
@@ -117,9 +116,10 @@ def _refreshed(workspace: Workspace, site: Site) -> Site:
 
 
 def _live_hour(workspace: Workspace, site: Site, team: Team, hours: int) -> Hour:
-    now, last = clock.current_hour(), workspace.last_reading(site)
+    now = clock.current_hour()
     if team.guided and (covered := guidance.span(workspace.db, site)) and covered[1] > now:
         return now
+    last = workspace.last_reading(site)
     if now - last >= min(OLDEST_READING, hours):
         raise NoRecentReading(
             f"The last reading of {site.name} is from {iso(last)}, {now - last:,} hours ago, and "

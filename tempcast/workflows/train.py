@@ -81,6 +81,13 @@ def training_job(workspace: Workspace, site: Site, model: str, training: Trainin
     return partial(fit_version, record, model, options, horizon, previous)
 
 
+def replacement_job(workspace: Workspace, site: Site, model: str, hours: int) -> Callable[[], Trained]:
+    """For a model with no version that can serve: keep its options, and reach at least as far as before."""
+    current = versions.newest(workspace.db, site, model)
+    options, horizon = (current.options, current.horizon) if current else ({}, DEFAULT_HOURS)
+    return training_job(workspace, site, model, Training(options, max(hours, horizon)))
+
+
 def training_record(workspace: Workspace, site: Site, team: Team, until: Hour | None) -> Record:
     last = workspace.span(site)[1] if until is None else min(until, workspace.span(site)[1])
     record = workspace.record(site, last - LONGEST_TRAINING, last, guided=team.guided)

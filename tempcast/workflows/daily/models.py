@@ -1,7 +1,7 @@
 """Which models a site runs each day, and keeping them trained."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from tempcast.core import clock
@@ -15,13 +15,12 @@ from tempcast.workflows.batch import each_pair
 from tempcast.workflows.daily.day import Day
 from tempcast.workflows.spread import Workers, attempt
 from tempcast.workflows.train import (
-    DEFAULT_HOURS,
     DEFAULT_MODEL,
     Rejected,
     Training,
     is_usable,
+    replacement_job,
     train_pairs,
-    training_job,
 )
 from tempcast.workflows.workspace import Workspace
 
@@ -53,18 +52,13 @@ def train_missing(workspace: Workspace, pairs: Sequence[Pair], hours: int, worke
         current = versions.newest(workspace.db, site, model)
         return current is not None and is_usable(workspace, site, current, hours)
 
-    def prepare(site: Site, model: str) -> Callable[[], Trained]:
-        current = versions.newest(workspace.db, site, model)
-        options, horizon = (current.options, current.horizon) if current else ({}, DEFAULT_HOURS)
-        return training_job(workspace, site, model, Training(options, max(hours, horizon)))
-
     def finish(site: Site, model: str, trained: Trained) -> Version:
         return versions.save(workspace.db, site, trained, "live").version
 
     # A check that fails, as for a plugin that is gone, fails again in training and is reported there.
     missing = [pair for pair in pairs if attempt(partial(can_serve, *pair)) is not True]
     untrained = set()
-    for outcome in each_pair(missing, prepare, finish, workers):
+    for outcome in each_pair(missing, partial(replacement_job, workspace, hours=hours), finish, workers):
         if isinstance(outcome.result, Exception):
             untrained.add((outcome.site.id, outcome.model))
             # A reference that cannot be trained yet is only a missing yardstick.
