@@ -58,7 +58,13 @@ def role_of(name: str) -> str | None:
 
 def _words(text: str) -> str:
     spaced = fold(_CAMEL_HUMP.sub(" ", text[:_LONGEST_LABEL]))
-    return " ".join(re.findall(r"[^\W_]+", _FRACTION.sub("", spaced)))
+    return " ".join(map(_taken_apart, re.findall(r"[^\W_]+", _FRACTION.sub("", spaced))))
+
+
+def _taken_apart(word: str) -> str:
+    """In one letter case, HourlyDewPoint has no humps to show where its words end."""
+    parts = re.findall(names.PARTS, word)
+    return " ".join(parts) if "".join(parts) == word else word
 
 
 def _words_and_unit(label: str) -> tuple[str, Unit | None]:

@@ -65,8 +65,15 @@ WORDS = {
     "sp": r"pressure|press(ao|ion|ione)?|pres|baro(meter)?|bp|p|ps|(lu[fc]h?t)?druc?k",
     "tp": r"rain(fall)?|precip\w*|prcp|niederschlag\w*|neerslag|regen|pluie|lluvia|chuva|pioggia",
     "t2m": r"(air|luft|lucht|aussen|out)?temp(eratu\w+)?|tmp|t|t ?air|ta|air tc?|atmp"
-    r"|dry ?bulb|hourlydrybulb\w*|celsius|fahrenheit|температура|温度|气温|気温",
+    r"|dry ?bulb|celsius|fahrenheit|температура|温度|气温|気温",
 }
+
+# Words that are found run together. Where one starts with another, the longer comes first.
+PARTS = (
+    r"hourly|daily|monthly|average|mean|max(?:imum)?|min(?:imum)?|(?:out|in)(?:side|door)?|air|soil|station|surface"
+    r"|sea|level|dry|wet|bulb|dew|point|temp(?:erature)?|rel(?:ative)?|hum(?:idity)?|pressure|change|tendency"
+    r"|wind|gust|chill|speed|dir(?:ection)?|precip(?:itation)?|rain|rate"
+)
 
 # Words that settle which of several columns is meant.
 PREFERRED = {

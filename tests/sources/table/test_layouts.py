@@ -233,6 +233,20 @@ def test_any_encoding_and_line_end(encoding, line_end):
     assert read(content).columns["t2m"] == pytest.approx([5])
 
 
+@pytest.mark.parametrize("spell", [str, str.lower, str.upper])
+@pytest.mark.parametrize(
+    "names",
+    [
+        "HourlyWetBulbTemperature,HourlyDryBulbTemperature,HourlyDewPointTemperature,HourlyStationPressure",
+        "IndoorTemp,OutdoorTemp,OutdoorDewPoint,SurfacePressure",
+        "MaxAirTemperature,MeanAirTemperature,DewPointTemp,StationPressure",
+    ],
+)
+def test_names_that_are_run_together_read_the_same_in_any_letter_case(names, spell):
+    readings = read(f"time,{spell(names)}\n{NOW},9,5,2,990\n", units={"t2m": "degC", "sp": "hPa"})
+    assert {variable: column[0] for variable, column in readings.columns.items()} == {"t2m": 5, "d2m": 2, "sp": 990}
+
+
 def test_the_unit_may_change_between_cells():
     assert read(f"time,temp\n{NOW},41 °F\n2024-03-05T08:00Z,6°C\n").columns["t2m"] == pytest.approx([5, 6])
 
