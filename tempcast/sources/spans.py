@@ -17,6 +17,8 @@ Span = tuple[Hour, Hour]  # both ends included
 
 DEFAULT_START = clock.parse_hour("2017-01-01", UTC)
 UNSETTLED = 2 * DAY  # a service's newest values may still change
+REVISED_FOR = 100 * DAY  # of a reanalysis: three months, and the days that it runs behind
+_REVISE_EVERY = 30 * DAY
 _GIVEN_UP = 30 * DAY  # hours still empty at this age will stay so
 _WORTH_A_NOTE = 60 * DAY
 
@@ -106,5 +108,13 @@ class Coverage:
     def holding(self, span: Span) -> Self:
         return replace(self, held=merged([*self.held, span]))
 
-    def forgetting(self, span: Span) -> Self:
-        return replace(self, held=without(self.held, [span]))
+    def revising(self, request: Request) -> tuple[Self, Hour]:
+        """Once a month, whatever could still be revised at the last look counts as missing again.
+
+        Also return the hour of that look, for the memo to keep as "revised".
+        """
+        now = clock.current_hour()
+        revised = request.memo.get("revised", now)
+        if now - revised < _REVISE_EVERY:
+            return self, revised
+        return replace(self, held=without(self.held, [(revised - REVISED_FOR, now)])), now

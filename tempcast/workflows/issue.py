@@ -117,7 +117,7 @@ def _refreshed(workspace: Workspace, site: Site) -> Site:
 
 def _live_hour(workspace: Workspace, site: Site, team: Team, hours: int) -> Hour:
     now = clock.current_hour()
-    if team.guided and (covered := guidance.span(workspace.db, site)) and covered[1] > now:
+    if team.guided and workspace.has_current_guidance(site):
         return now
     last = workspace.last_reading(site)
     if now - last >= min(OLDEST_READING, hours):

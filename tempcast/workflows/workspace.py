@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from tempcast.core.cases import LONGEST_HORIZON
-from tempcast.core.clock import DAY, EARLIEST, LATEST, Hour
+from tempcast.core.clock import DAY, EARLIEST, LATEST, Hour, current_hour
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.guidance import Guidance
 from tempcast.core.record import LEAD_IN, Record
@@ -78,6 +78,10 @@ class Workspace:
         last = self.span(site)[1]
         trusted = self.record(site, last).truth.observed
         return int(trusted[-1]) if len(trusted) else last - LEAD_IN
+
+    def has_current_guidance(self, site: Site) -> bool:
+        covered = guidance.span(self.db, site)
+        return covered is not None and covered[1] > current_hour()
 
     def prompt_start(self, site: Site) -> Hour | None:
         span = history.span(self.db, site, prompt=True)

@@ -29,8 +29,6 @@ LONGEST_WAIT = 1800  # seconds for one job
 _EARLIEST = clock.parse_hour("1950-01-02", UTC)
 _DAYS_BEHIND = 5
 _ASK_AGAIN_AFTER = 6  # hours, for days that were not there yet
-_REVISED_FOR = 100 * DAY
-_REVISE_EVERY = 30 * DAY
 
 log = logging.getLogger(__name__)
 
@@ -62,16 +60,13 @@ class _Download:
     def __init__(self, request: Request) -> None:
         self._request, self._now = request, clock.current_hour()
         self._site = Point(request.site.latitude, request.site.longitude)
-        self._coverage = Coverage.of(request, _EARLIEST)
-        self._memo: dict[str, Any] = {"dataset": TIME_SERIES, "revised": self._now, **request.memo}
+        self._coverage, revised = Coverage.of(request, _EARLIEST).revising(request)
+        self._memo: dict[str, Any] = {"dataset": TIME_SERIES, **request.memo, "revised": revised}
         dataset = request.options.get("dataset", self._memo["dataset"]).replace("-", "")
         if dataset not in (TIME_SERIES, GRIDDED):
             raise UsageError(f"There is no dataset {dataset!r}. Choose {TIME_SERIES} or {GRIDDED}.")
         if dataset != self._memo["dataset"]:
             self._memo |= {"dataset": dataset, "job": None, "absent": None}
-        if self._now - self._memo["revised"] >= _REVISE_EVERY:
-            self._coverage = self._coverage.forgetting((self._memo["revised"] - _REVISED_FOR, self._now))
-            self._memo["revised"] = self._now
 
     def run(self) -> Iterator[Chunk]:
         if pending := self._memo.get("job"):
@@ -137,7 +132,7 @@ class _Download:
                 span, JobFailed("Copernicus sent no temperatures for the period. Fetch again later.")
             )
         if not self._gridded:  # the time series does not say which of its hours are ERA5T
-            history = replace(history, provisional=history.hours > self._now - _REVISED_FOR)
+            history = replace(history, provisional=history.hours > self._now - spans.REVISED_FOR)
         if (newest := int(history.observed[-1])) < span[1]:
             self._note_absent((newest + 1, span[1]))
         self._coverage = self._coverage.holding((span[0], newest))
@@ -146,7 +141,7 @@ class _Download:
 
     def _nothing_for(self, span: Span, error: Exception) -> Chunk:
         """Days that are not there yet are no failure for a site that has others."""
-        if not (self._coverage.held and span[0] > self._now - _REVISED_FOR):
+        if not (self._coverage.held and span[0] > self._now - spans.REVISED_FOR):
             raise error
         self._note_absent(span)
         return self._chunk(job=None)

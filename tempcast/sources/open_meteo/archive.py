@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC
 
 from tempcast.core import clock
-from tempcast.core.clock import DAY, Hour
+from tempcast.core.clock import Hour
 from tempcast.core.history import History
 from tempcast.core.site import Origin, Site, distance_km
 from tempcast.plugin.source import Chunk, Request
@@ -20,8 +20,6 @@ FINAL, PROMPT = "era5_seamless", "ecmwf_ifs"
 _FINAL_FROM = clock.parse_hour("1940-01-01", UTC)
 _PROMPT_FROM = clock.parse_hour("2017-01-01", UTC)
 _DAYS_AT_ONCE = 365
-_REVISED_FOR = 100 * DAY  # three months, and the days that the reanalysis runs behind
-_REVISE_EVERY = 30 * DAY
 _NAMES = {"t2m": "temperature_2m", "d2m": "dew_point_2m", "sp": "surface_pressure", "tp": "precipitation"}
 _WIND = ("wind_speed_10m", "wind_direction_10m")
 
@@ -69,12 +67,7 @@ def series(request: Request, model: str, span: Span) -> tuple[History, Reply]:
 
 
 def _coverage(request: Request) -> tuple[Coverage, Hour]:
-    """Once a month, whatever could still be revised at the last look counts as missing again."""
-    coverage, now = Coverage.of(request, _FINAL_FROM), clock.current_hour()
-    revised = request.memo.get("revised", now)
-    if now - revised < _REVISE_EVERY:
-        return coverage, revised
-    return coverage.forgetting((revised - _REVISED_FOR, now)), now
+    return Coverage.of(request, _FINAL_FROM).revising(request)
 
 
 def _origin(site: Site, reply: Reply) -> Origin:

@@ -4,13 +4,12 @@ import logging
 from collections.abc import Sequence
 from functools import partial
 
-from tempcast.core import clock
 from tempcast.core.clock import DAY
 from tempcast.core.errors import NotEnoughData
 from tempcast.core.forecast import REFERENCES
 from tempcast.core.site import Site
 from tempcast.core.version import Trained, Version
-from tempcast.store import guidance, versions
+from tempcast.store import versions
 from tempcast.workflows.batch import each_pair
 from tempcast.workflows.daily.day import Day
 from tempcast.workflows.spread import Workers, attempt
@@ -35,14 +34,9 @@ def daily_models(workspace: Workspace, site: Site) -> list[str]:
     """The site's own choice, or else `auto`, every trained model and the references. The references come last."""
     trained = [version.model for version in versions.current(workspace.db, site)]
     models = dict.fromkeys(site.models or [DEFAULT_MODEL, *trained, *REFERENCES])
-    if len(models) > 1 and not has_current_guidance(workspace, site):
+    if len(models) > 1 and not workspace.has_current_guidance(site):
         models.pop("nwp", None)
     return sorted(models, key=REFERENCES.__contains__)
-
-
-def has_current_guidance(workspace: Workspace, site: Site) -> bool:
-    covered = guidance.span(workspace.db, site)
-    return covered is not None and covered[1] > clock.current_hour()
 
 
 def train_missing(workspace: Workspace, pairs: Sequence[Pair], hours: int, workers: Workers, day: Day) -> list[Pair]:
