@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 
 
 def main() -> None:
@@ -9,6 +10,8 @@ def main() -> None:
     # and once more at exit, would be a quarter of a forecast's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # After each product, numpy's idle threads would spin for 2^28 cycles, on the cores that torch and the trees need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
     from tempcast.cli.app import app
 
