@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, spaced
+from tempcast.core.arrays import Floats, scattered
 from tempcast.core.clock import DAY
 
 
@@ -21,7 +21,7 @@ class Forest:
         # Asked for the same hour's temperature, the forest would give that variable all the weight.
         later = outcomes[:, :DAY][:, -1]
         known = np.flatnonzero(~np.isnan(later))
-        rows = known[spaced(len(known), self.cases)]
+        rows = known[scattered(len(known), self.cases)]
         forest = RandomForestRegressor(self.trees, max_depth=self.depth, random_state=seed)
         shares: Floats = forest.fit(readings[rows], later[rows]).feature_importances_
         return shares if shares.any() else np.full(len(shares), 1 / len(shares))

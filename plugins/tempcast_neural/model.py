@@ -8,8 +8,9 @@ from typing import Any, ClassVar
 import numpy as np
 import torch
 
-from tempcast.core.arrays import Floats, Ints, spaced
+from tempcast.core.arrays import Floats, Ints, scattered
 from tempcast.core.climate import covers_year
+from tempcast.core.clock import DAY, YEAR, Hour
 from tempcast.core.history import VARIABLES
 from tempcast.plugin import Cases, Examples, Needs, Prediction, Split, State
 from tempcast_neural.network import Network, Shape
@@ -23,6 +24,8 @@ from tempcast_neural.tuned import Tuned
 _WEIGHTS = "network."
 _BATCH = 128
 _OUTGROWN = 1.5  # times the cases of the last full training; its climate and scaling then no longer serve
+_SLIGHT_REVISION = (DAY / 2, 5 * DAY)  # of the past: in hours gained or lost, and in degree hours
+_TALLIED = 10 * YEAR  # a much longer history loses its oldest week with each new one
 _REHEARSED = 3  # old cases for each new one in an update, so that the other seasons are not forgotten
 _UPDATE_SLOWING = 10
 
@@ -54,16 +57,17 @@ class NeuralModel:
         return self.recipe.needs
 
     def fit(self, data: Split, start: State | None) -> State:
-        setting = self._setting(data.train.cases)
-        if start and start.facts["setting"] == setting and len(data.train) <= _OUTGROWN * start.facts["cases"]:
+        cases = data.train.cases
+        if start and self._can_continue(start, cases):
             state = self._update(start, data)
         else:
             if start:
                 log.info("The history has changed too much to continue from the stored model. Training afresh.")
             state = self.recipe.prepare(data, self.options.seed)
-            state = replace(state, facts={**state.facts, "setting": setting, "cases": len(data.train)})
+            state = replace(state, facts={**state.facts, "setting": self._setting(cases), "cases": len(cases)})
             state = self._train(state, data, self.options.applied_to(self.recipe.schedule))
-        return replace(state, facts={**state.facts, "last": int(data.train.cases.issued.max())})
+        last = int(cases.issued.max())
+        return replace(state, facts={**state.facts, "last": last, "seen": _tally(cases, last)})
 
     def predict(self, state: State, cases: Cases) -> Prediction:
         baseline = self.recipe.baseline(state, cases)
@@ -80,6 +84,12 @@ class NeuralModel:
             explanation[name] = explanation[name] @ np.equal.outer(state.facts["variables"], VARIABLES)
         return Prediction(baseline + state.arrays["scale"] * torch.cat(outputs).numpy(), explanation=explanation)
 
+    def _can_continue(self, start: State, cases: Cases) -> bool:
+        """Weights cannot unlearn readings that were corrected or excluded, and an update looks only at later ones."""
+        facts = start.facts
+        same_past = np.allclose(_tally(cases, facts["last"]), facts["seen"], rtol=0, atol=_SLIGHT_REVISION)
+        return same_past and facts["setting"] == self._setting(cases) and len(cases) <= _OUTGROWN * facts["cases"]
+
     def _setting(self, cases: Cases) -> list[Any]:
         """What must be the same for training to continue from a state."""
         return [self.options.recipe, self.options.network, cases.horizon, covers_year(cases.issued), *cases.variables]
@@ -89,7 +99,8 @@ class NeuralModel:
         new, old = np.flatnonzero(is_new), np.flatnonzero(~is_new)
         if not len(new):
             return start
-        rehearsed = old[spaced(len(old), _REHEARSED * len(new))]
+        # Drawn anew for each update, or a year of them would learn the same few old cases by heart.
+        rehearsed = np.random.default_rng([self.options.seed, len(old)]).permutation(old)[: _REHEARSED * len(new)]
         lessons = data.train[np.concatenate([rehearsed, new])]
         schedule = self.options.applied_to(self.recipe.schedule)
         gentle = replace(schedule, rate=schedule.rate / _UPDATE_SLOWING, epochs=1, checked=2 * _BATCH)
@@ -99,7 +110,7 @@ class NeuralModel:
         if not self.options.network:
             return state
         held_out = data.validation or data.train  # in a short history, one outage can take the only validation block
-        held_out = held_out[spaced(len(held_out), schedule.checked or len(held_out))]
+        held_out = held_out[scattered(len(held_out), schedule.checked or len(held_out))]
         with seeded(self.options.seed):
             network = self._network(state)
             lessons, validation = self._lessons(state, data.train), self._lessons(state, held_out)
@@ -121,6 +132,12 @@ class NeuralModel:
             return self.recipe.inputs(state, chosen.cases), remainder / state.arrays["scale"]
 
         return Lessons(np.arange(len(examples)), cut)
+
+
+def _tally(cases: Cases, last: Hour) -> list[float]:
+    """The count and the sum of the temperatures that had all their outcomes by then."""
+    readings = cases[(last - _TALLIED < cases.issued) & (cases.issued <= last - cases.horizon)].past("t2m", 1)
+    return [int(np.isfinite(readings).sum()), float(np.nansum(readings, dtype=float))]
 
 
 def _weights(arrays: Mapping[str, Floats]) -> dict[str, torch.Tensor]:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, known_mean, spaced
+from tempcast.core.arrays import Floats, known_mean, scattered
 from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY
 from tempcast.plugin import Cases, Examples, Needs, Split, State
@@ -49,7 +49,7 @@ class Tuned:
         facts = {"variables": list(variables), "horizon": cases.horizon, "seasonal": covers_year(cases.issued)}
         state = State({"climate": climate_table(cases, variables)}, facts)
 
-        sample = data.train[spaced(len(data.train), _CHUNK)]
+        sample = data.train[scattered(len(data.train), _CHUNK)]
         departures = _departures(state, sample.cases)
         latest, predictors = departures.hourly(1)[:, 0], skip.predictors(departures)
         state = _with(state, scaling.standard(latest).arrays() | scaling.standard(predictors).arrays(_SKIP))

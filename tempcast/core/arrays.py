@@ -32,14 +32,3 @@ def scattered(count: int, most: int) -> Ints:
     if count <= most:
         return np.arange(count)
     return np.sort(np.argpartition(np.arange(count) * (5**0.5 - 1) / 2 % 1, most)[:most])
-
-
-def spaced(count: int, most: int) -> Ints:
-    """At most `most` positions out of `count`, ending at the last.
-
-    The step shares no factor with 24, so that a selection from hourly cases holds every hour of the day.
-    """
-    step = max(1, -(-count // most))
-    while np.gcd(step, 24) != 1:
-        step += 1
-    return np.arange(count - 1, -1, -step)[::-1]

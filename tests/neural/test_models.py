@@ -110,6 +110,29 @@ def test_an_update_to_a_much_changed_history_trains_afresh(earlier):
 
 
 @pytest.mark.parametrize(
+    ("hours", "fault", "afresh"),
+    [(48, 15, True), (48, np.nan, True), (48, 0.5, False), (8, np.nan, False)],
+    ids=["corrected", "filled in", "slightly revised", "a few late readings"],
+)
+def test_an_update_trains_afresh_once_the_past_has_changed(hours, fault, afresh):
+    record = weather(150)
+    history = record.history.until(START + 143 * 24)
+    history["t2m"][1500 : 1500 + hours] += fault
+    model, old = fitted("dual", replace(record, history=history), every=1, network=False)
+    new = model.fit(split(model, record, every=1), old)
+    fresh = model.fit(split(model, record, every=1), None)
+    assert np.array_equal(new.arrays["weights"], fresh.arrays["weights"]) == afresh
+
+
+def test_an_update_trains_afresh_once_a_period_is_excluded():
+    record = weather(150)
+    model, old = fitted("dual", record, every=1, network=False)
+    site = replace(record.site, excluded=((START + 1500, START + 1524),))
+    cleaned = split(model, replace(record, site=site), every=1)
+    np.testing.assert_equal(model.fit(cleaned, old).arrays, model.fit(cleaned, None).arrays)
+
+
+@pytest.mark.parametrize(
     "options", [{"recipe": "best"}, {"epochs": 0}, {"rate": "nan"}, {"seed": -1}, {"recipe": "paper", "network": "no"}]
 )
 def test_senseless_options_are_refused(options):
