@@ -10,13 +10,13 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
+import dask
 import pytest
 import time_machine
-from distributed import Client
+from distributed import Client, LocalCluster
 from threadpoolctl import threadpool_limits
 
 from tempcast.core.errors import TempcastError
-from tempcast.workflows import spread
 from tempcast.workflows.spread import Workers
 from tests.loggers import NOW, add_site, program, query, stored_forecasts
 
@@ -97,9 +97,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_forecasts_of_one_process(cluste
 def test_a_cluster_of_another_version_or_without_workers_is_not_waited_for(cluster, monkeypatch):
     client, workers = cluster
     with monkeypatch.context() as upgraded, pytest.raises(TempcastError, match="needs tempcast 99"):
-        upgraded.setattr(spread, "_own_version", lambda: "99")
+        upgraded.setattr("tempcast.workflows.cluster._own_version", lambda: "99")
         list(Workers(scheduler=client.scheduler.address).run([("first", int)]))
-    monkeypatch.setattr(spread, "PATIENCE", 2)
+    monkeypatch.setattr("tempcast.workflows.cluster.PATIENCE", 2)
 
     def work():
         yield "first", int
@@ -112,14 +112,37 @@ def test_a_cluster_of_another_version_or_without_workers_is_not_waited_for(clust
 
 
 def test_a_scheduler_that_is_not_there_is_named(cli, shared, dead_url, monkeypatch):
-    monkeypatch.setattr(spread, "PATIENCE", 1)
+    monkeypatch.setattr("tempcast.workflows.cluster.PATIENCE", 1)
     add_site(cli, shared)
     address = dead_url.replace("http", "tcp")
     assert f"No Dask scheduler with workers answers at {address}" in cli("train", "--scheduler", address, code=1).stderr
 
 
-def test_a_job_that_ends_its_process_fails_alone():
+@pytest.fixture(params=["processes", "cluster"])
+def restarting_workers(request):
+    if request.param == "processes":
+        yield Workers(jobs=2)
+        return
+    options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with dask.config.set({"distributed.scheduler.allowed-failures": 0}), LocalCluster(**options) as local:
+        yield Workers(scheduler=local.scheduler_address)
+
+
+def test_a_job_that_ends_its_process_fails_alone(restarting_workers):
     jobs = {"before": partial(int, "1"), "fatal": partial(os._exit, 1), "wrong": partial(int, "x"), "after": int}
-    done = dict(Workers(jobs=2).run(jobs.items()))
+    done = dict(restarting_workers.run(jobs.items()))
     assert (done["before"], done["after"], type(done["wrong"])) == (1, 0, ValueError)
     assert "worker process died" in str(done["fatal"])
+
+
+def test_a_cluster_that_loses_its_scheduler_is_not_waited_for(cluster, monkeypatch):
+    client, _ = cluster
+    monkeypatch.setattr("tempcast.workflows.cluster.PATIENCE", 2)
+    end_scheduler = partial(os.kill, client.run_on_scheduler(os.getpid), 9)
+
+    def fatal():
+        end_scheduler()
+        time.sleep(60)
+
+    with pytest.raises(TempcastError, match="workers stopped answering"):
+        list(Workers(scheduler=client.scheduler.address).run([("fatal", fatal)]))
