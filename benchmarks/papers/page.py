@@ -41,7 +41,8 @@ _PROTOCOL = f"""\
   blocks that tempcast always keeps. `bilstm-kalman` is the very same network as `bilstm`, with its filter.
 - The test is 2025: {len(ISSUED):,} forecasts, one every {EVERY} hours. A score for 24 h pools leads 1 to 24.
 - The study only names `bilstm-kalman` and `td-lstm`, so their results are those of our reading.
-- The daily task trains on all the years before 2025, because one year is only 365 cases. Its study used other data.
+- The daily task trains on all the years before 2025, because one year is only 365 cases. That is nine years at
+  Campinas, but only two at Shijiazhuang, which is little for so large a network. Its study used other data.
 - Errors are forecast minus observed, in °C, so a positive bias is too warm.
 """
 
@@ -103,6 +104,8 @@ def _verdicts(sites: Sequence[Results], names: Sequence[str]) -> Iterator[str]:
         verdicts = set(map(claim.verdict, sites))
         group = holding if verdicts == {"holds"} else failing if verdicts == {"fails"} else open_
         rows[group].append([claim.says, claim.test, *map(claim.evidence, sites)])
+    held, failed, unsettled = map(len, rows.values())
+    yield f"**Of {held + failed + unsettled} claims, {held} held at both sites and {failed} failed at both.**\n"
     for group, found in rows.items():
         yield f"### {group}\n"
         yield markdown(["Claim", "Test", *names], found) if found else "None.\n"
