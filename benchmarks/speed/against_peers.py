@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.protocol import DATA, markdown
 from benchmarks.speed.stores import PLACE, write_history
-from benchmarks.speed.timing import Cost, call, command, measure
+from benchmarks.speed.timing import Cost, call, command, measure, python
 from tempcast.core.clock import YEAR
 from tempcast.plugin.registry import installed
 
@@ -15,6 +15,7 @@ SCRIPTS = Path(__file__).parents[1] / "peers"
 PYTHON = os.environ.get("PEERS_PYTHON", SCRIPTS.parents[1] / ".peers" / "bin" / "python")
 CHICAGO, UNTIL = DATA / "chicago.csv", "2024-08-25T00:00Z"
 A_WEEK_ON = "2024-09-08T00:00Z", "2024-09-15T00:00Z"  # a week that is trained on, not one that is held out
+_START_UP = "import gc, os; gc.disable(); import tempcast.cli.app, tempcast.workflows.train, torch; os._exit(0)"
 
 
 def tables(folder: Path) -> Iterator[str]:
@@ -40,9 +41,14 @@ def _training(db: Path) -> Iterator[list[object]]:
     )
 
     yield row("`dual`, Python call", call(db, f"train('dual', until={A_WEEK_ON[0]!r})"))
-    copy = Path(shutil.copy(db, db.with_name("copy.db")))
-    yield row("`dual --update`, a week", command(db, "train", "--model", "dual", "--update", "--until", A_WEEK_ON[1]))
-    yield row("the same, Python call", call(copy, f"train('dual', update=True, until={A_WEEK_ON[1]!r})"))
+    update = ("train", "--model", "dual", "--update", "--until", A_WEEK_ON[1])
+    yield row("`dual --update`, a week", min(command(_copy(db), *update) for _ in range(3)))
+    yield row("the same, Python call", call(_copy(db), f"train('dual', update=True, until={A_WEEK_ON[1]!r})"))
+    yield row("only loading tempcast and torch", python(_START_UP, rounds=3))
+
+
+def _copy(db: Path) -> Path:
+    return Path(shutil.copy(db, db.with_name("copy.db")))
 
 
 def _forecasting(folder: Path, db: Path) -> Iterator[list[object]]:
