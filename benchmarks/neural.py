@@ -6,22 +6,19 @@ import numpy as np
 import typer
 from joblib import Parallel, delayed
 
-from benchmarks.protocol import Task, history_tasks, markdown, observed, rmse
-from tempcast.core.clock import DAY
+from benchmarks.protocol import Task, history_tasks, markdown, neural_models, observed, rmse
 from tempcast.core.forecast import Run
-from tempcast.plugin.registry import installed
+from tempcast.verification.tally import WEEK
 from tempcast.workflows.fitting import fit_version
 from tempcast.workflows.predicting import forecast_from
-
-_WEEK = 7 * DAY
 
 
 def score(task: Task, model: str, options: dict[str, Any], weeks_before: int = 0, updated: bool = False) -> float:
     """Train so many weeks before the test, and update after each of them or not at all."""
-    first = task.test_from - weeks_before * _WEEK
+    first = task.test_from - weeks_before * WEEK
     trained = fit_version(task.record.until(first), model, options, task.hours)
     for week in range(1, weeks_before + 1) if updated else ():
-        trained = fit_version(task.record.until(first + week * _WEEK), model, options, task.hours, trained)
+        trained = fit_version(task.record.until(first + week * WEEK), model, options, task.hours, trained)
     forecasts = forecast_from(trained, task.record, task.issued, Run(model, "backtest"))
     return rmse(forecasts.t2m, observed(task, forecasts))
 
@@ -31,8 +28,7 @@ def main(
     tuning: Annotated[bool, typer.Option(help="Score the year before the test, as all tuning must.")] = False,
 ) -> None:
     tasks = history_tasks(tuning=tuning)
-    neural = [spec.name for spec in installed().models.values() if spec.target.startswith("tempcast_neural.")]
-    entries: dict[str, tuple[Any, ...]] = {f"`{model}`": (model, {}) for model in neural}
+    entries: dict[str, tuple[Any, ...]] = {f"`{model}`": (model, {}) for model in neural_models()}
     entries |= {
         "no network": ("dual", {"network": False}),
         "`dual`, trained 26 weeks earlier": ("dual", {}, 26),

@@ -14,6 +14,7 @@ from tempcast.core.guidance import FIELDS, Guidance
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.record import Record
 from tempcast.core.site import Site
+from tempcast.plugin.registry import installed
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -31,6 +32,10 @@ class Task:
     @property
     def name(self) -> str:
         return self.record.site.name
+
+
+def neural_models() -> list[str]:
+    return [spec.name for spec in installed().models.values() if spec.target.startswith("tempcast_neural.")]
 
 
 def history_tasks(*, tuning: bool = False) -> list[Task]:

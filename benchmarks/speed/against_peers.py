@@ -5,11 +5,10 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.protocol import DATA, markdown
+from benchmarks.protocol import DATA, markdown, neural_models
 from benchmarks.speed.stores import PLACE, write_history
 from benchmarks.speed.timing import Cost, call, command, measure, python
 from tempcast.core.clock import YEAR
-from tempcast.plugin.registry import installed
 
 SCRIPTS = Path(__file__).parents[1] / "peers"
 PYTHON = os.environ.get("PEERS_PYTHON", SCRIPTS.parents[1] / ".peers" / "bin" / "python")
@@ -32,8 +31,7 @@ def _training(db: Path) -> Iterator[list[object]]:
         return [name, cost, f"{nhits.seconds / cost.seconds:.1f}"]
 
     yield row("N-HiTS", nhits)
-    neural = [spec.name for spec in installed().models.values() if spec.target.startswith("tempcast_neural.")]
-    for model in ("auto", *neural):
+    for model in ("auto", *neural_models()):
         rounds = 2 if model in ("auto", "dual") else 1
         yield row(f"`{model}`", command(db, "train", "--model", model, "--until", UNTIL, rounds=rounds))
     yield row(

@@ -22,6 +22,7 @@ def _complete_model(incomplete: str) -> list[str]:
 
 
 SiteOption = Annotated[str | None, typer.Option("--site", help="The site. Optional while the store holds one.")]
+OnlySiteOption = Annotated[str | None, typer.Option("--site", help="Only this site. [default: all]")]
 AllSitesOption = Annotated[bool, typer.Option("--all-sites", help="Every site in the store.")]
 LatOption = Annotated[float | None, typer.Option("--lat", help="Degrees north.")]
 LonOption = Annotated[float | None, typer.Option("--lon", help="Degrees east.")]

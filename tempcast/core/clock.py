@@ -77,7 +77,11 @@ def to_datetime(hour: Hour, zone: tzinfo = UTC) -> datetime:
 
 
 def iso(hour: Hour) -> str:
-    return f"{to_datetime(hour):%Y-%m-%dT%H:%M:%SZ}"
+    return iso_instant(int(hour) * HOUR)
+
+
+def iso_instant(instant: Instant) -> str:
+    return f"{_EPOCH + timedelta(seconds=int(instant)):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def to_datetime64(hours: Ints) -> NDArray[np.datetime64]:

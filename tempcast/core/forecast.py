@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tempcast.core.arrays import Floats, Ints, Mask
 from tempcast.core.clock import HOUR
+from tempcast.core.prediction import NORMAL
 
 LEVELS = (5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95)
 QUANTILE_NAMES = tuple(f"q{level}" for level in LEVELS)
@@ -88,6 +89,13 @@ class Forecasts:
         """The hours that are shown and scored: for a live forecast, only those after it was made."""
         forecast = ~np.isnan(self.t2m)
         return forecast & (self.valid * HOUR > self.made_at[:, None]) if self.run.kind == "live" else forecast
+
+    @property
+    def status(self) -> NDArray[np.str_]:
+        """(issues,) what a reader is told of each: normal, fallback or hindcast."""
+        if self.run.kind == "hindcast":
+            return np.full(len(self), "hindcast")
+        return np.where(self.regime == NORMAL, "normal", "fallback")
 
     def quantile(self, level: int) -> Floats:
         return self.quantiles[:, :, LEVELS.index(level)]

@@ -33,6 +33,9 @@ class Thresholds:
     cooling_base: float = 18.0
     growing_base: float = 10.0
 
+    def is_alarming(self, chance: float) -> bool:
+        return chance >= self.alert_chance
+
 
 @dataclass(frozen=True)
 class Site:

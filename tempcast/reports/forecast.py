@@ -22,7 +22,7 @@ def show_forecast(screen: Console, issued: Issued, unit: Unit, record: TrackReco
     title = f"{site.name}: {forecast.run.model} {'forecast' if live else 'hindcast'} from {since:%a %Y-%m-%d %H:%M %Z}"
     screen.print(Text(title, "bold"), "")
     for peak in briefing.peaks:
-        alarming = peak.chance >= site.thresholds.alert_chance
+        alarming = site.thresholds.is_alarming(peak.chance)
         sentence = phrases.headline(peak, site, unit, clock.now() if live else None)
         screen.print(Text(sentence, "bold red" if alarming else ""))
 

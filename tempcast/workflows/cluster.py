@@ -37,7 +37,9 @@ class Cluster:
         while time.monotonic() < deadline:
             with suppress(TimeoutError):
                 error = future.exception(timeout=1)
-                return BrokenExecutor() if isinstance(error, KilledWorker) else error or future.result(PATIENCE)
+                if isinstance(error, KilledWorker):
+                    return BrokenExecutor()
+                return error or future.result(PATIENCE)
             self.client.wait_for_workers(1, timeout=PATIENCE)  # Dask itself waits for ever for them to come back
         raise TimeoutError
 

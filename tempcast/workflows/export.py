@@ -12,7 +12,6 @@ from tempcast.core.clock import DAY, EARLIEST, HOUR, LATEST, Hour, When, parse_h
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.forecast import QUANTILE_NAMES, Forecasts, Kind, Run
 from tempcast.core.history import VARIABLES
-from tempcast.core.prediction import NORMAL
 from tempcast.core.site import Site
 from tempcast.store import forecasts
 from tempcast.workflows.train import DEFAULT_MODEL
@@ -103,7 +102,6 @@ def extremes_frame(site: Site, part: Forecasts) -> pd.DataFrame:
 def _with_issue_columns(
     site: Site, part: Forecasts, rows: Ints, columns: dict[str, object], trailing: dict[str, object]
 ) -> pd.DataFrame:
-    status = np.where(part.regime == NORMAL, "normal", "fallback")
     return pd.DataFrame(
         {
             "site": site.name,
@@ -111,7 +109,7 @@ def _with_issue_columns(
             "issued": _times(part.issued[rows] * HOUR),
             **columns,
             "made_at": _times(part.made_at[rows]),
-            "status": "hindcast" if part.run.kind == "hindcast" else pd.array(status, "str")[rows],
+            "status": pd.array(part.status, "str")[rows],
             **trailing,
             "regime": pd.array(part.regime, "str")[rows],
             "version": part.version[rows],

@@ -21,7 +21,14 @@ from tempcast.workflows.briefing import brief
 from tempcast.workflows.fitting import fit_version
 from tempcast.workflows.predicting import predict, publish
 from tempcast.workflows.team import Team
-from tempcast.workflows.train import DEFAULT_HOURS, check_hours, is_usable, replacement_job, training_record
+from tempcast.workflows.train import (
+    DEFAULT_HOURS,
+    check_hours,
+    is_usable,
+    replacement_job,
+    serving_version,
+    training_record,
+)
 from tempcast.workflows.workspace import Workspace
 
 OLDEST_READING = DAY
@@ -66,8 +73,7 @@ def issue_forecast(
 
 
 def live_version(workspace: Workspace, site: Site, model: str, hours: int) -> Trained:
-    current = versions.newest(workspace.db, site, model)
-    if current and is_usable(workspace, site, current, hours):
+    if current := serving_version(workspace, site, model, hours):
         return versions.load(workspace.db, current)
     return versions.save(workspace.db, site, replacement_job(workspace, site, model, hours)(), "live")
 

@@ -88,9 +88,9 @@ def _run_batch(pool: Cluster | _Processes, jobs: Sequence[Callable[[], Result]])
         raise TempcastError(
             "The workers stopped answering. What they finished is stored. Check them, and run the command again."
         ) from None
-    for position, result in enumerate(results):
-        if isinstance(result, BrokenExecutor) and len(jobs) == 1:
-            return [TempcastError("Its worker process died, perhaps for want of memory. Try fewer jobs at once.")]
-        if isinstance(result, BrokenExecutor):  # alone, only the culprit fails again
-            [results[position]] = _run_batch(pool, [jobs[position]])
+    lost = [position for position, result in enumerate(results) if isinstance(result, BrokenExecutor)]
+    if lost and len(jobs) == 1:
+        return [TempcastError("Its worker process died, perhaps for want of memory. Try fewer jobs at once.")]
+    for position in lost:  # alone, only the culprit fails again
+        [results[position]] = _run_batch(pool, [jobs[position]])
     return results

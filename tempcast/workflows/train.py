@@ -106,6 +106,12 @@ def adopt(workspace: Workspace, site: Site, trained: Trained, training: Training
     return versions.save(workspace.db, site, trained, "live")
 
 
+def serving_version(workspace: Workspace, site: Site, model: str, hours: int) -> Version | None:
+    """The model's live version, if it has one that can serve."""
+    current = versions.newest(workspace.db, site, model)
+    return current if current and is_usable(workspace, site, current, hours) else None
+
+
 def is_usable(workspace: Workspace, site: Site, version: Version, hours: int) -> bool:
     """Whether a stored version can serve: the same code, a long enough horizon, and no guidance that it never saw."""
     team = Team.of(version.model, version.options)

@@ -4,12 +4,12 @@ from typing import Annotated
 import typer
 
 from tempcast.cli import notes, session
-from tempcast.cli.options import HoursOption, JobsOption, SchedulerOption
+from tempcast.cli.options import HoursOption, JobsOption, OnlySiteOption, SchedulerOption
 from tempcast.core.errors import TempcastError
 
 
 def daily(
-    site: Annotated[str | None, typer.Option(help="Only this site. [default: all]")] = None,
+    site: OnlySiteOption = None,
     offline: Annotated[bool, typer.Option("--offline", help="Fetch nothing.")] = False,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only trouble.")] = False,
     no_pages: Annotated[bool, typer.Option("--no-pages", help="Leave out the HTML pages.")] = False,

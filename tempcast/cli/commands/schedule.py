@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from tempcast.cli import session
-from tempcast.cli.options import JobsOption, SchedulerOption
+from tempcast.cli.options import JobsOption, OnlySiteOption, SchedulerOption
 
 log = logging.getLogger(__name__)
 
@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 def schedule(
     time: Annotated[str, typer.Option(metavar="HH:MM", help="On this machine's clock.")] = "06:00",
     systemd: Annotated[bool, typer.Option("--systemd", help="Print a systemd service and timer instead.")] = False,
-    site: Annotated[str | None, typer.Option(help="Only this site. [default: all]")] = None,
+    site: OnlySiteOption = None,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Have the run print only trouble.")] = False,
     offline: Annotated[bool, typer.Option("--offline", help="Have the run fetch nothing.")] = False,
     jobs: JobsOption = 1,

@@ -1,14 +1,10 @@
-from typing import Annotated
-
-import typer
-
 from tempcast.cli import session
-from tempcast.cli.options import Format, FormatOption
+from tempcast.cli.options import Format, FormatOption, OnlySiteOption
 from tempcast.core.errors import TempcastError
 
 
 def status(
-    site: Annotated[str | None, typer.Option(help="Only this site. [default: all]")] = None,
+    site: OnlySiteOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Show how fresh the data, models and forecasts are. Exit 1 if any is stale."""

@@ -2,15 +2,13 @@
 
 import json
 from dataclasses import asdict
-from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 
 from tempcast.core.briefing import Peak
-from tempcast.core.clock import Instant, iso
+from tempcast.core.clock import iso, iso_instant
 from tempcast.core.forecast import QUANTILE_NAMES
-from tempcast.core.prediction import NORMAL
 from tempcast.core.site import Site
 from tempcast.reports.verdict import OPEN_METEO
 from tempcast.workflows.export import STALE_AFTER
@@ -34,10 +32,10 @@ def render_json(latest: Latest) -> str:
         "longitude": site.longitude,
         "zone": site.zone,
         "model": forecast.run.model,
-        "status": "normal" if forecast.regime[0] == NORMAL else "fallback",
+        "status": forecast.status[0],
         "issued": iso(forecast.issued[0]),
-        "made_at": _time(latest.made_at),
-        "stale_at": _time(latest.made_at + STALE_AFTER),
+        "made_at": iso_instant(latest.made_at),
+        "stale_at": iso_instant(latest.made_at + STALE_AFTER),
         **{f"next_{kind}": next((peak for peak in peaks if peak["kind"] == kind), None) for kind in ("low", "high")},
         "extremes": peaks,
         "hourly": [
@@ -55,8 +53,4 @@ def render_json(latest: Latest) -> str:
 def _peak(peak: Peak, site: Site) -> dict[str, Any]:
     fields = {name: round(value, 3) if isinstance(value, float) else value for name, value in asdict(peak).items()}
     times = {name: iso(getattr(peak, name)) for name in ("start", "end", "hour", "onset")}
-    return fields | times | {"alert": peak.chance >= site.thresholds.alert_chance}
-
-
-def _time(instant: Instant) -> str:
-    return f"{datetime.fromtimestamp(instant, UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return fields | times | {"alert": site.thresholds.is_alarming(peak.chance)}

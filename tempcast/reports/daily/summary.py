@@ -44,7 +44,7 @@ def few(lines: Sequence[str]) -> list[str]:
 def _risk(today: SiteDay) -> float:
     """The highest chance of frost or heat, if it reaches the site's threshold."""
     chance = max((peak.chance for peak in today.peaks), default=0)
-    return chance if chance >= today.site.thresholds.alert_chance else 0
+    return chance if today.site.thresholds.is_alarming(chance) else 0
 
 
 def _site_lines(today: SiteDay, unit: Unit) -> Iterator[str]:
@@ -52,7 +52,7 @@ def _site_lines(today: SiteDay, unit: Unit) -> Iterator[str]:
     yield f"{site.name} ({today.served[0]})" if today.served else f"{site.name}: no forecast"
     leading = 2 + sum(not peak.whole for peak in today.peaks)  # through the next whole day and night
     for position, peak in enumerate(today.peaks):
-        if position < leading or peak.chance >= site.thresholds.alert_chance:
+        if position < leading or site.thresholds.is_alarming(peak.chance):
             yield phrases.headline(peak, site, unit, clock.now())
     if score := today.score:
         hours = counted(score.hours, "provisional hour" if score.provisional else "hour")

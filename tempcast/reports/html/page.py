@@ -30,5 +30,5 @@ def _leading_peaks(overview: Overview) -> list[Peak]:
     """The next low, and the first frost or heat that deserves a warning."""
     peaks = overview.latest.briefing.peaks if overview.latest else ()
     lows = [peak for peak in peaks if peak.kind == "low"]
-    alarming = [peak for peak in peaks if peak.chance >= overview.site.thresholds.alert_chance]
+    alarming = [peak for peak in peaks if overview.site.thresholds.is_alarming(peak.chance)]
     return [peak for peak in peaks if peak in lows[:1] + alarming[:1]]

@@ -17,8 +17,8 @@ from tempcast.workflows.train import (
     DEFAULT_MODEL,
     Rejected,
     Training,
-    is_usable,
     replacement_job,
+    serving_version,
     train_pairs,
 )
 from tempcast.workflows.workspace import Workspace
@@ -42,15 +42,12 @@ def daily_models(workspace: Workspace, site: Site) -> list[str]:
 def train_missing(workspace: Workspace, pairs: Sequence[Pair], hours: int, workers: Workers, day: Day) -> list[Pair]:
     """Train the models that have no version that can serve, and return the pairs that now have one."""
 
-    def can_serve(site: Site, model: str) -> bool:
-        current = versions.newest(workspace.db, site, model)
-        return current is not None and is_usable(workspace, site, current, hours)
-
     def finish(site: Site, model: str, trained: Trained) -> Version:
         return versions.save(workspace.db, site, trained, "live").version
 
     # A check that fails, as for a plugin that is gone, fails again in training and is reported there.
-    missing = [pair for pair in pairs if attempt(partial(can_serve, *pair)) is not True]
+    check = partial(serving_version, workspace, hours=hours)
+    missing = [pair for pair in pairs if not isinstance(attempt(partial(check, *pair)), Version)]
     untrained = set()
     for outcome in each_pair(missing, partial(replacement_job, workspace, hours=hours), finish, workers):
         if isinstance(outcome.result, Exception):

@@ -82,7 +82,7 @@ def _announce(workspace: Workspace, publisher: Publisher, alerts: Alerts, today:
     alarming = {
         f"{peak.kind} {peak.end}": (peak, peak.end * HOUR)
         for peak in today.peaks
-        if peak.chance >= site.thresholds.alert_chance
+        if site.thresholds.is_alarming(peak.chance)
     }
     today.alerted = alerts.send_once(site, alarming, partial(publisher.weather_alert, latest))
     publisher.write_forecast(latest)
