@@ -5,9 +5,9 @@ BIN := .venv/bin
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
 
 demo: install
@@ -17,9 +17,9 @@ demo: install
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.peers/installed: benchmarks/peers/requirements.txt constraints.txt
+.peers/installed: benchmarks/peers/requirements.txt
 	$(PYTHON) -m venv .peers
-	.peers/bin/pip install --quiet --constraint constraints.txt --requirement $<
+	.peers/bin/pip install --quiet --requirement $<
 	touch $@
 
 benchmarks: install .peers/installed

@@ -9,8 +9,8 @@ from benchmarks.protocol import Task, coverage, crps, guided_tasks, history_task
 from tempcast.core.arrays import Floats
 from tempcast.core.forecast import Forecasts, Run
 from tempcast.core.periods import LOW, PERIODS, Period
-from tempcast.workflows.fitting import fit_version
-from tempcast.workflows.predicting import forecast_from
+from tempcast.engine.fitting import fit_version
+from tempcast.engine.predicting import forecast_from
 
 
 @dataclass(frozen=True)

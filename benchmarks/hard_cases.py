@@ -10,8 +10,8 @@ from tempcast.core.arrays import Floats
 from tempcast.core.clock import DAY, HOUR
 from tempcast.core.forecast import Forecasts, Run
 from tempcast.core.record import Record
-from tempcast.workflows.fitting import fit_version
-from tempcast.workflows.predicting import forecast_from
+from tempcast.engine.fitting import fit_version
+from tempcast.engine.predicting import forecast_from
 
 RUN = Run("auto", "backtest")
 SCORED = 28 * DAY

@@ -8,9 +8,9 @@ from joblib import Parallel, delayed
 
 from benchmarks.protocol import Task, history_tasks, markdown, neural_models, observed, rmse
 from tempcast.core.forecast import Run
+from tempcast.engine.fitting import fit_version
+from tempcast.engine.predicting import forecast_from
 from tempcast.verification.tally import WEEK
-from tempcast.workflows.fitting import fit_version
-from tempcast.workflows.predicting import forecast_from
 
 
 def score(task: Task, model: str, options: dict[str, Any], weeks_before: int = 0, updated: bool = False) -> float:

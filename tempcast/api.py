@@ -12,22 +12,23 @@ from typing import Any
 
 import pandas as pd
 
+from tempcast.archive.workspace import Workspace, open_workspace
 from tempcast.core.clock import When
 from tempcast.core.errors import TempcastError
-from tempcast.reports import schedule, sites
-from tempcast.reports.daily.publishing import daily
-from tempcast.reports.html.publishing import report
+from tempcast.ingest.importing import import_files
+from tempcast.jobs import backtest, demo, export, listing, status, train
+from tempcast.jobs import sites as site_settings
+from tempcast.jobs.daily.publishing import daily
+from tempcast.jobs.explain import explain
+from tempcast.jobs.forecast import Issued, issue_forecast
+from tempcast.jobs.report import report
+from tempcast.jobs.site_list import add_sites
+from tempcast.jobs.verify import verify
+from tempcast.parallel.batch import raise_failures, results
+from tempcast.parallel.workers import Workers
+from tempcast.reports import schedule
+from tempcast.reports.terminal import sites
 from tempcast.settings import load_settings
-from tempcast.workflows import backtest, demo, export, listing, status, train
-from tempcast.workflows import sites as site_settings
-from tempcast.workflows.batch import raise_failures, results
-from tempcast.workflows.explain import explain
-from tempcast.workflows.importing import import_files
-from tempcast.workflows.issue import Issued, issue_forecast
-from tempcast.workflows.site_list import add_sites
-from tempcast.workflows.spread import Workers
-from tempcast.workflows.verify import verify
-from tempcast.workflows.workspace import Workspace, open_workspace
 
 Models = str | Sequence[str]
 Files = str | Path | Sequence[str | Path]
@@ -43,7 +44,7 @@ class Tempcast:
         self, site: str | None = None, *, lat: float | None = None, lon: float | None = None, **options: Any
     ) -> pd.DataFrame:
         """Options: place, all_sites, source, station, cds_dataset, start, end."""
-        from tempcast.workflows import fetch
+        from tempcast.ingest import fetch
 
         with self._open() as workspace:
             outcome = fetch.fetch(workspace, site, latitude=lat, longitude=lon, **options)
@@ -89,11 +90,11 @@ class Tempcast:
 
     def peaks(self, model: str = "auto", **options: Any) -> pd.DataFrame:
         """That forecast's highs and lows with their chances. Also takes below, in °C."""
-        return listing.peaks_frame(self._issue(model, **options).briefing.peaks)
+        return listing.peaks_frame(self._issue(model, **options).summary.peaks)
 
     def degree_days(self, model: str = "auto", **options: Any) -> pd.DataFrame:
         """That forecast's degree days, for each whole day."""
-        days = self._issue(model, **options).briefing.degree_days
+        days = self._issue(model, **options).summary.degree_days
         return pd.DataFrame(map(asdict, days), columns=["date", "heating", "cooling", "growing"])
 
     def backtest(
@@ -158,7 +159,7 @@ class Tempcast:
         return schedule.schedule(self.settings, time, systemd=systemd)
 
     def check_services(self, *, cds: bool = False) -> pd.DataFrame:
-        from tempcast.workflows import check_services
+        from tempcast.jobs import check_services
 
         return check_services.frame(check_services.check_services(self.settings, cds=cds))
 

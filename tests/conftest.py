@@ -9,11 +9,11 @@ import pytest
 from hypothesis import settings
 from typer.testing import CliRunner
 
+from tempcast.archive.workspace import open_workspace
 from tempcast.cli.app import app
 from tempcast.settings import load_settings
 from tempcast.store import guidance, history, sites
 from tempcast.testing.weather import START, made_up_record
-from tempcast.workflows.workspace import open_workspace
 from tests.standins.fixtures import iem, open_meteo, travel
 
 __all__ = ["iem", "open_meteo", "travel"]

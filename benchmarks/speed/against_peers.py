@@ -14,7 +14,7 @@ SCRIPTS = Path(__file__).parents[1] / "peers"
 PYTHON = os.environ.get("PEERS_PYTHON", SCRIPTS.parents[1] / ".peers" / "bin" / "python")
 CHICAGO, UNTIL = DATA / "chicago.csv", "2024-08-25T00:00Z"
 A_WEEK_ON = "2024-09-08T00:00Z", "2024-09-15T00:00Z"  # a week that is trained on, not one that is held out
-_START_UP = "import gc, os; gc.disable(); import tempcast.cli.app, tempcast.workflows.train, torch; os._exit(0)"
+_START_UP = "import gc, os; gc.disable(); import tempcast.cli.app, tempcast.jobs.train, torch; os._exit(0)"
 
 
 def tables(folder: Path) -> Iterator[str]:

@@ -12,8 +12,8 @@ import numpy as np
 
 from benchmarks.protocol import markdown
 from benchmarks.speed.timing import command
+from tempcast.archive.workspace import open_workspace
 from tempcast.settings import load_settings
-from tempcast.workflows.workspace import open_workspace
 
 BYTES = 2 * 10**9
 START = datetime(2020, 1, 1)

@@ -33,7 +33,7 @@ def current(outlook: Outlook) -> Outlook:
     stale = outlook.age > np.fmin.reduce(outlook.age, axis=2, initial=np.nan, keepdims=True) + _LEFT_BEHIND
     if not stale.any():
         return outlook
-    fields = (outlook.t2m, outlook.d2m, outlook.wind, outlook.cloud, outlook.age)
+    fields = (outlook.t2m, outlook.d2m, outlook.wind, outlook.cloud, outlook.direction, outlook.age)
     return Outlook(outlook.models, *(np.where(stale, np.nan, field) for field in fields))
 
 

@@ -15,8 +15,8 @@ from tempcast.core.clock import DAY
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
 from tempcast.plugin import Cases, Needs, Prediction, Split, State
 from tempcast_statistical import trees
-from tempcast_statistical.coming_weather import AGE, WINDOW, ComingWeather, describe
 from tempcast_statistical.consensus import current, fit_consensus
+from tempcast_statistical.guidance_features import AGE, WINDOW, GuidanceFeatures, describe
 from tempcast_statistical.references import Climatology, last_day_repeated
 from tempcast_statistical.regression import Ridge, crossed, fit_scaling, random_layer, scaled, waves
 
@@ -110,7 +110,7 @@ def _correct(state: State, cases: Cases) -> tuple[Floats, Floats]:
 
 
 def _designs(
-    cases: Cases, coming: ComingWeather, arrays: Mapping[str, Floats], rows: Mask
+    cases: Cases, coming: GuidanceFeatures, arrays: Mapping[str, Floats], rows: Mask
 ) -> tuple[Floats, Floats, Floats]:
     raw = coming.features[rows]
     # Live guidance is fresher than any that an archive offers. Treat it as the freshest that was seen.

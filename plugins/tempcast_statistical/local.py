@@ -14,7 +14,7 @@ from tempcast.core.climate import covers_year, fit_climate, harmonics
 from tempcast.core.clock import DAY, YEAR
 from tempcast.core.history import VARIABLES
 from tempcast.plugin import Cases, Needs, Prediction, Split, State
-from tempcast_statistical.recent_weather import WINDOW, RecentWeather, describe
+from tempcast_statistical.history_features import WINDOW, HistoryFeatures, describe
 from tempcast_statistical.regression import Ridge, crossed, fit_scaling, random_layer, scaled, waves
 
 _MOST_CASES = 12_000
@@ -66,7 +66,7 @@ class Local:
 
 
 def _designs(
-    cases: Cases, weather: RecentWeather, arrays: Mapping[str, Floats], seasonal: bool
+    cases: Cases, weather: HistoryFeatures, arrays: Mapping[str, Floats], seasonal: bool
 ) -> tuple[Floats, Floats]:
     features = scaled(np.hstack([weather.quick, weather.slow]), arrays["scaling"])
     hour, season = harmonics(cases.issued, DAY, 2), harmonics(cases.issued, YEAR, 1) * np.float32(seasonal)

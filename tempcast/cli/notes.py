@@ -29,7 +29,7 @@ def listen(level: int = logging.INFO) -> None:
 def _bar(steps: Sequence[Any], description: str) -> Iterable[Any]:
     from rich.progress import track
 
-    from tempcast.reports.console import console
+    from tempcast.reports.terminal.console import console
 
     outermost = progress.listener.set(None)
     try:

@@ -12,8 +12,8 @@ import pandas as pd
 from tempcast.cli.options import Format
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
+from tempcast.reports.data.formats import write_csv, write_json
 from tempcast.reports.files import replacing
-from tempcast.reports.formats import write_csv, write_json
 
 
 def write_data(table: pd.DataFrame | Iterable[pd.DataFrame], format: Format, out: Path | None = None) -> None:
@@ -27,8 +27,8 @@ def write_data(table: pd.DataFrame | Iterable[pd.DataFrame], format: Format, out
 def show_data(frame: pd.DataFrame, format: Format, unit: Unit, sites: Sequence[Site] = ()) -> None:
     """Print a table in any of the three formats."""
     if format is Format.table:
-        from tempcast.reports.console import console
-        from tempcast.reports.frames import show_frame
+        from tempcast.reports.terminal.console import console
+        from tempcast.reports.terminal.frames import show_frame
 
         show_frame(console(), frame, unit, {site.name: site.clock for site in sites})
     else:

@@ -14,8 +14,8 @@ import typer
 from tempcast.core.errors import TempcastError, UsageError
 
 if TYPE_CHECKING:
+    from tempcast.archive.workspace import Workspace
     from tempcast.settings import Settings
-    from tempcast.workflows.workspace import Workspace
 
 _SHARED = {
     "db": Annotated[Path | None, typer.Option(help="The store. [default: TEMPCAST_DB, else your data folder]")],
@@ -27,14 +27,14 @@ _SHARED = {
 _chosen: dict[str, Any] = {}
 
 
-def settings() -> "Settings":
+def settings() -> Settings:
     from tempcast.settings import load_settings
 
     return load_settings(_chosen.get("config"), db=_chosen.get("db"), unit=_chosen.get("degrees"))
 
 
-def workspace() -> "AbstractContextManager[Workspace]":
-    from tempcast.workflows.workspace import open_workspace
+def workspace() -> AbstractContextManager[Workspace]:
+    from tempcast.archive.workspace import open_workspace
 
     return open_workspace(settings())
 
@@ -52,7 +52,7 @@ def with_session(command: Callable[..., None]) -> Callable[..., None]:
         _prepare_terminal()
         try:
             command(**options)
-        except (typer.Exit, typer.Abort, typer.TyperException, BrokenPipeError):
+        except typer.Exit, typer.Abort, typer.TyperException, BrokenPipeError:
             raise
         except Exception as error:
             if _chosen.get("debug"):

@@ -44,7 +44,7 @@ def parse_zone(name: str) -> tzinfo:
         return timezone(-size if offset[1] == "-" else size)
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         for known in available_timezones():
             if known.lower() == name.lower():
                 return ZoneInfo(known)

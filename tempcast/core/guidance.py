@@ -9,7 +9,7 @@ import numpy as np
 from tempcast.core.arrays import Floats, Ints, Mask, known_mean
 from tempcast.core.clock import EARLIEST, HOUR, Instant
 
-FIELDS = ("t2m", "d2m", "wind", "cloud")  # °C, °C, m/s, %
+FIELDS = ("t2m", "d2m", "wind", "cloud", "direction")  # °C, °C, m/s, %, degrees that the wind comes from
 
 _INSTANTS = 2**34  # more than the seconds from 1900 to 2200, so that (valid, known_at) packs into one sortable integer
 
@@ -23,6 +23,7 @@ class Outlook:
     d2m: Floats
     wind: Floats
     cloud: Floats
+    direction: Floats
     age: Floats  # hours from when the value became known to the hour it is valid for
 
     @property

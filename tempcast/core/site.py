@@ -49,6 +49,7 @@ class Site:
     thresholds: Thresholds = field(default_factory=Thresholds)
     models: tuple[str, ...] = ()  # what `daily` runs; empty means its default choice
     watched: tuple[str, ...] = ()  # absolute file patterns that `daily` imports
+    watched_guidance: tuple[str, ...] = ()
     excluded: tuple[tuple[Hour, Hour], ...] = ()  # inclusive periods whose readings are not trusted
     id: int = 0  # 0 until stored
 

@@ -3,12 +3,9 @@
 import math
 import re
 from enum import StrEnum
-from typing import TypeVar
 
 from tempcast.core.arrays import Floats
 from tempcast.core.errors import UsageError
-
-T = TypeVar("T", float, Floats)
 
 
 class Unit(StrEnum):
@@ -19,10 +16,10 @@ class Unit(StrEnum):
     def symbol(self) -> str:
         return f"°{self.value}"
 
-    def temperature(self, celsius: T) -> T:
+    def temperature[T: (float, Floats)](self, celsius: T) -> T:
         return celsius * 1.8 + 32 if self is Unit.F else celsius
 
-    def difference(self, celsius: T) -> T:
+    def difference[T: (float, Floats)](self, celsius: T) -> T:
         """For errors, widths and degree days."""
         return celsius * 1.8 if self is Unit.F else celsius
 

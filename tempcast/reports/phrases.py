@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
-from tempcast.core.briefing import Peak
 from tempcast.core.clock import HOUR, Hour, Instant, to_datetime
 from tempcast.core.site import Site
+from tempcast.core.summary import Peak
 from tempcast.core.units import Unit
 
 _WORTH_DETAIL = 0.05  # a chance of frost or heat from which its timing is given

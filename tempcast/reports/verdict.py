@@ -8,10 +8,10 @@ from tempcast.core.clock import DAY, Hour, to_datetime
 from tempcast.core.record import REANALYSIS_DELAY
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
+from tempcast.results.verification import Verification
 from tempcast.verification.drift import RECENT_DAYS
 from tempcast.verification.scorecard import Scorecard
 from tempcast.verification.tally import FEWEST_WEEKS, Figure
-from tempcast.workflows.verify import Verification
 
 OPEN_METEO = "https://open-meteo.com/"
 PROVISIONAL = "Provisional hours are stand-ins for values that are not final yet, so their scores will change."

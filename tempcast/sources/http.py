@@ -44,7 +44,7 @@ class Effort:
     seconds: float  # for one attempt; and none starts after this long
 
     @classmethod
-    def given(cls, patience: int) -> "Effort":
+    def given(cls, patience: int) -> Effort:
         return cls(3, 60) if patience else cls(2, 15)
 
 
@@ -91,9 +91,9 @@ class Service:
                         raise ServiceError(f"{self.name} sent over {LARGEST_REPLY // 10**6} MB. Check its URL setting.")
                     if time.monotonic() > deadline:
                         raise httpx.ReadTimeout("the reply was too slow")
-        except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+        except httpx.InvalidURL, httpx.UnsupportedProtocol:
             raise Unavailable(f"The URL setting for {self.name} is not an http or https address.") from None
-        except (httpx.RemoteProtocolError, httpx.DecodingError):
+        except httpx.RemoteProtocolError, httpx.DecodingError:
             raise self._garbled("a broken or cut-off reply") from None
         except httpx.TransportError as error:
             cause = "it timed out" if isinstance(error, httpx.TimeoutException) else error

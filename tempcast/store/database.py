@@ -1,15 +1,18 @@
 """Opening the store, and transactions."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-
-from sqlite_utils import Database
+from typing import Any
 
 from tempcast.core.errors import TempcastError
-from tempcast.store.migrations import APPLICATION_ID, FORMAT, migrations
+lazy from tempcast.store.migrations import STEPS
 
+Database = sqlite3.Connection
+
+APPLICATION_ID = 0x54435354  # "TCST"
+FORMAT = 2
 LONGEST_WAIT = 60  # seconds for another process's write
 
 _ADVICE = {
@@ -28,10 +31,9 @@ def open_store(path: Path) -> Iterator[Database]:
     """Open the store, creating or migrating it as needed. Trouble with the file becomes a clear error."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=LONGEST_WAIT, isolation_level=None)) as connection:
-            db = Database(connection, execute_plugins=False)
+        with closing(sqlite3.connect(path, timeout=LONGEST_WAIT, isolation_level=None)) as db:
             if _format_of(db, path) < FORMAT:
-                _migrate(db)
+                _migrate(db, path)
             db.execute("PRAGMA foreign_keys = ON")
             yield db
     except sqlite3.Error as error:
@@ -44,13 +46,27 @@ def open_store(path: Path) -> Iterator[Database]:
 @contextmanager
 def transaction(db: Database) -> Iterator[None]:
     """All or nothing. An inner transaction joins the outer one."""
-    if db.conn.in_transaction:
+    if db.in_transaction:
         yield
         return
     # A transaction that reads first and asks for the write lock later fails at once instead of waiting.
-    db.conn.execute("BEGIN IMMEDIATE")
-    with db.conn:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
         yield
+
+
+def select(db: Database, query: str, values: Sequence[Any] = ()) -> list[dict[str, Any]]:
+    """A query's rows, each by column name."""
+    cursor = db.execute(query, values)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor]
+
+
+def upsert(db: Database, table: str, row: Mapping[str, Any]) -> int:
+    """Add a row, or change the one with the same key. Return the id of an added row."""
+    names, marks = ", ".join(f'"{name}"' for name in row), ", ".join(f":{name}" for name in row)
+    statement = f"INSERT INTO {table} ({names}) VALUES ({marks}) ON CONFLICT DO UPDATE SET ({names}) = ({marks})"
+    return db.execute(statement, row).lastrowid or 0
 
 
 def _format_of(db: Database, path: Path) -> int:
@@ -64,11 +80,14 @@ def _format_of(db: Database, path: Path) -> int:
     return int(version)
 
 
-def _migrate(db: Database) -> None:
+def _migrate(db: Database, path: Path) -> None:
     # Changing the journal mode does not wait for another process that is creating the store. That one sets it too.
     with suppress(sqlite3.OperationalError):
-        db.enable_wal()
+        db.execute("PRAGMA journal_mode = WAL")
     with transaction(db):
-        migrations.apply(db)
+        # Read again under the lock, because another process may have migrated it meanwhile.
+        for steps in STEPS[_format_of(db, path) :]:
+            for step in steps:
+                step(db)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {FORMAT}")

@@ -1,11 +1,10 @@
 """Telling cheaply whether a site's data has changed."""
 
-from sqlite_utils import Database
-
 from tempcast.core.clock import Hour
 from tempcast.core.guidance import FIELDS
 from tempcast.core.history import VARIABLES
 from tempcast.core.site import Site
+from tempcast.store.database import Database
 
 
 def checksums(db: Database, site: Site, history_from: Hour, guidance_from: Hour) -> list[float]:

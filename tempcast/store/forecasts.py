@@ -6,14 +6,13 @@ from dataclasses import asdict, astuple
 from typing import Any
 
 import numpy as np
-from sqlite_utils import Database
 
 from tempcast.core.arrays import Floats
-from tempcast.core.briefing import Briefing, DegreeDays, Peak
 from tempcast.core.clock import EARLIEST, LATEST, Hour
 from tempcast.core.forecast import EXTREME, LEVELS, REFERENCES, Forecasts, Kind, Run
 from tempcast.core.site import Site
-from tempcast.store.database import transaction
+from tempcast.core.summary import DegreeDays, Peak, Summary
+from tempcast.store.database import Database, transaction
 
 # For each lead: t2m, the quantiles and the references, as hundredths of a degree above -300 °C. 0 is "none".
 _WORD, _ZERO = np.dtype(">u2"), 30_000
@@ -65,19 +64,19 @@ def load(db: Database, site: Site, run: Run, start: Hour = EARLIEST, end: Hour =
     )
 
 
-def load_briefing(db: Database, site: Site, run: Run, issued: Hour) -> Briefing:
+def load_summary(db: Database, site: Site, run: Run, issued: Hour) -> Summary:
     """The briefing of one forecast. A backtest's is empty."""
     key = [site.id, *astuple(run), int(issued), int(issued)]
     row = db.execute(f"SELECT briefing FROM forecasts WHERE id IN ({_SERVED})", key).fetchone()
     if not (row and row[0]):
-        return Briefing()
+        return Summary()
     fields = json.loads(row[0])
     fields["peaks"] = tuple(Peak(**peak) for peak in fields["peaks"])
     fields["degree_days"] = tuple(DegreeDays(**day) for day in fields["degree_days"])
-    return Briefing(**fields | {"notes": tuple(fields["notes"])})
+    return Summary(**fields | {"notes": tuple(fields["notes"])})
 
 
-def save(db: Database, site: Site, forecast: Forecasts, briefing: Briefing) -> bool:
+def save(db: Database, site: Site, forecast: Forecasts, briefing: Summary) -> bool:
     """Store a single forecast, unless the served one already says the same. Return whether it was stored."""
     issued = int(forecast.issued[0])
     with transaction(db):
@@ -111,12 +110,12 @@ def _insert(db: Database, run_id: int, forecasts: Forecasts, briefing: str | Non
     ids = first_id + np.arange(len(forecasts))
     columns = (ids, forecasts.issued, forecasts.made_at, forecasts.version, forecasts.regime)
     rows = zip(*(column.tolist() for column in columns), _pack(forecasts), strict=True)
-    db.conn.executemany(
+    db.executemany(
         f"INSERT INTO forecasts VALUES (?, {run_id}, ?, ?, ?, ?, {forecasts.t2m.shape[1]}, ?, ?)",
         ((*row, briefing) for row in rows),
     )
     owners = ids[np.searchsorted(forecasts.issued, forecasts.extremes["issued"])]
-    db.conn.executemany(
+    db.executemany(
         f"INSERT INTO extremes VALUES (?{', ?' * len(_EXTREME_FIELDS)})",
         zip(owners.tolist(), *(forecasts.extremes[name].tolist() for name in _EXTREME_FIELDS), strict=True),
     )

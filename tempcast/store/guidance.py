@@ -1,13 +1,12 @@
 """A site's archive of guidance."""
 
 import numpy as np
-from sqlite_utils import Database
 
 from tempcast.core import clock
 from tempcast.core.clock import EARLIEST, LATEST, Hour
 from tempcast.core.guidance import FIELDS, Guidance
 from tempcast.core.site import Site
-from tempcast.store.database import transaction
+from tempcast.store.database import Database, transaction
 
 _ROWS_AT_ONCE = 20_000
 
@@ -44,12 +43,12 @@ def save(db: Database, site: Site, guidance: Guidance) -> int:
     guidance = guidance.where((guidance.known_at <= clock.now()) & np.isfinite(guidance.values[:, 0]))
     fields, offered = ", ".join(FIELDS), ", ".join(f"excluded.{field}" for field in FIELDS)
     with transaction(db):
-        db.conn.executemany("INSERT OR IGNORE INTO weather_models (name) VALUES (?)", zip(guidance.models))
+        db.executemany("INSERT OR IGNORE INTO weather_models (name) VALUES (?)", zip(guidance.models))
         ids = dict(db.execute("SELECT name, id FROM weather_models").fetchall())
         model_ids = np.array([ids[name] for name in guidance.models], np.int64)[guidance.model]
         columns = (guidance.valid, model_ids, guidance.known_at, *guidance.values.astype(float).round(2).T)
         order = np.lexsort(columns[2::-1])
-        return db.conn.executemany(
+        return db.executemany(
             f"INSERT INTO guidance VALUES ({site.id}{', ?' * len(columns)})"
             f" ON CONFLICT DO UPDATE SET ({fields}) = ({offered}) WHERE ({fields}) IS NOT ({offered})",
             zip(*(column[order].tolist() for column in columns), strict=True),

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sqlite_utils import Database
 
 from tempcast.core import clock
 from tempcast.core.clock import EARLIEST, LATEST, Hour
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.site import Site
-from tempcast.store.database import transaction
+from tempcast.store.database import Database, transaction
 
 _DECIMALS = 4
 _ROWS_AT_ONCE = 20_000
@@ -56,12 +55,12 @@ def save(db: Database, site: Site, history: History, *, prompt: bool = False) ->
         provisional, late = np.where(marked, new.provisional, old.provisional), np.where(marked, new.late, old.late)
         changed = (added | replaced).any(axis=1) | (provisional != old.provisional) | (late != old.late)
         columns = (new.hours, *np.where(given, values, old.values).T, provisional.astype(int), late.astype(int))
-        db.conn.executemany(  # SQLite stores NaN as NULL
+        db.executemany(  # SQLite stores NaN as NULL
             f"INSERT OR REPLACE INTO history VALUES ({site.id}, {int(prompt)}{', ?' * len(columns)})",
             zip(*(column[changed].tolist() for column in columns), strict=True),
         )
         if not prompt:
-            db.conn.executemany(
+            db.executemany(
                 f"INSERT INTO replaced VALUES ({site.id}, ?, ?, ?, {clock.now()})",
                 ((new.start + row, VARIABLES[at], old.values[row, at]) for row, at in np.argwhere(replaced).tolist()),
             )

@@ -4,10 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from sqlite_utils import Database
-
 from tempcast.core.site import Site
-from tempcast.store.database import transaction
+from tempcast.store.database import Database, transaction
 
 
 def load(db: Database, site: Site | None, topic: str) -> dict[str, Any]:

@@ -7,13 +7,12 @@ from typing import Any, Literal
 import numpy as np
 import safetensors
 import safetensors.numpy
-from sqlite_utils import Database
 
 from tempcast.core.clock import Hour
 from tempcast.core.errors import TempcastError
 from tempcast.core.site import Site
 from tempcast.core.version import State, Trained, Version
-from tempcast.store.database import transaction
+from tempcast.store.database import Database, select, transaction, upsert
 
 Role = Literal["live", "hindcast", "rejected"]
 
@@ -30,7 +29,7 @@ def save(db: Database, site: Site, trained: Trained, role: Role) -> Trained:
             " (SELECT id FROM versions WHERE site_id = :site_id AND model = :model AND role = :role)",
             row,
         )
-        version_id = db.table("versions").insert(row).last_rowid or 0
+        version_id = upsert(db, "versions", row)
         if role != "rejected":
             packed = pack({**trained.states, _ERRORS: trained.errors})
             db.execute("INSERT INTO weights VALUES (?, ?, ?)", [version_id, *packed])
@@ -39,14 +38,14 @@ def save(db: Database, site: Site, trained: Trained, role: Role) -> Trained:
 
 def newest(db: Database, site: Site, model: str, role: Role = "live") -> Version | None:
     query = "SELECT * FROM versions WHERE site_id = ? AND model = ? AND role = ? ORDER BY id DESC LIMIT 1"
-    return next(map(_version, list(db.query(query, [site.id, model, role]))), None)
+    return next(map(_version, select(db, query, [site.id, model, role])), None)
 
 
 def current(db: Database, site: Site) -> list[Version]:
     """The live version of each model that was trained for the site."""
     query = """SELECT * FROM versions WHERE id IN
         (SELECT max(id) FROM versions WHERE site_id = ? AND role = 'live' GROUP BY model) ORDER BY model"""
-    return [_version(row) for row in db.query(query, [site.id])]
+    return [_version(row) for row in select(db, query, [site.id])]
 
 
 def last_tried(db: Database, site: Site, model: str) -> Hour | None:

@@ -11,25 +11,25 @@ from typing import Any
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
+from tempcast.archive.workspace import open_workspace
 from tempcast.core.arrays import Floats
 from tempcast.core.cases import Cases, cut
 from tempcast.core.clock import DAY, HOUR, Hour, iso
 from tempcast.core.record import Record
 from tempcast.core.splits import Examples, holdout
 from tempcast.core.version import State
+from tempcast.engine.fitting import fit_version
+from tempcast.engine.lineup import Lineup
+from tempcast.engine.predicting import predict
+from tempcast.ingest.importing import import_files
+from tempcast.jobs.backtest import Plan, backtest
+from tempcast.jobs.forecast import issue_forecast
+from tempcast.jobs.train import Training, train
+from tempcast.parallel.batch import raise_failures
 from tempcast.settings import Settings
 from tempcast.store import forecasts
 from tempcast.store.versions import pack, unpack
 from tempcast.testing.weather import made_up_record, write_tables
-from tempcast.workflows.backtest import Plan, backtest
-from tempcast.workflows.batch import raise_failures
-from tempcast.workflows.fitting import fit_version
-from tempcast.workflows.importing import import_files
-from tempcast.workflows.issue import issue_forecast
-from tempcast.workflows.predicting import predict
-from tempcast.workflows.team import Team
-from tempcast.workflows.train import Training, train
-from tempcast.workflows.workspace import open_workspace
 
 ModelOptions = Mapping[str, Any] | None
 
@@ -45,45 +45,47 @@ def check_model(name: str, options: ModelOptions = None) -> None:
 
 def check_shapes(name: str, options: ModelOptions = None) -> None:
     """A value for every case and lead, and each case's forecast the same alone as in a batch."""
-    team, states, _, cases = _trained(name, options)
-    prediction = predict(team, states, cases)
+    lineup, states, _, cases = _trained(name, options)
+    prediction = predict(lineup, states, cases)
     assert prediction.mean.shape == (len(cases), _HOURS), f"the mean has shape {prediction.mean.shape}"
     assert prediction.spread is None or (prediction.spread > 0).all(), "the spread must be positive"
     for key, values in prediction.explanation.items():
         assert len(values) == len(cases), f"the explanation {key!r} needs a row for each case"
-    alone = predict(team, states, cases[:1]).mean
+    alone = predict(lineup, states, cases[:1]).mean
     assert_allclose(alone, prediction.mean[:1], atol=0.01, err_msg="a forecast depends on the later cases in its batch")
 
 
 def check_finite(name: str, options: ModelOptions = None) -> None:
     """Plausible temperatures whatever is missing: recent hours, all hours, the guidance, or every other variable."""
-    team, states, record, cases = _trained(name, options)
+    lineup, states, record, cases = _trained(name, options)
     bare = record.history.until(record.history.end)
     bare.values[:, 1:] = np.nan
     for lack, degraded in (
         ("the last 12 hours", cases.without_readings(12)),
-        ("any reading", cases.without_readings(team.window)),
+        ("any reading", cases.without_readings(lineup.window)),
         ("guidance", cases.without_guidance()),
-        ("all variables but t2m", cut(replace(record, history=bare), cases.issued, _HOURS, team.window)),
+        ("all variables but t2m", cut(replace(record, history=bare), cases.issued, _HOURS, lineup.window)),
     ):
-        assert (np.abs(predict(team, states, degraded).mean) < 70).all(), f"the forecast is wild without {lack}"
+        assert (np.abs(predict(lineup, states, degraded).mean) < 70).all(), f"the forecast is wild without {lack}"
 
 
 def check_save_and_load(name: str, options: ModelOptions = None) -> None:
     """A new instance gives from the stored state the same forecast as the instance that was trained."""
-    team, states, record, cases = _trained(name, options)
-    if not team.members:
-        known = cut(record, np.arange(record.history.start + DAY, cases.issued[0] - _HOURS), _HOURS, team.window)
+    lineup, states, record, cases = _trained(name, options)
+    if not lineup.members:
+        known = cut(record, np.arange(record.history.start + DAY, cases.issued[0] - _HOURS), _HOURS, lineup.window)
         examples = Examples(known, record.truth.t2m_at(known.valid).astype(np.float32))
-        team = Team.of(name, options)
-        states = {team.name: team.models[team.name].fit(holdout(known.issued, _HOURS).split(examples), None)}
-    reloaded = predict(Team.of(name, options), unpack(*pack(dict(states))), cases)
-    assert_array_equal(reloaded.mean, predict(team, states, cases).mean, "the state misses something that was learned")
+        lineup = Lineup.of(name, options)
+        states = {lineup.name: lineup.models[lineup.name].fit(holdout(known.issued, _HOURS).split(examples), None)}
+    reloaded = predict(Lineup.of(name, options), unpack(*pack(dict(states))), cases)
+    assert_array_equal(
+        reloaded.mean, predict(lineup, states, cases).mean, "the state misses something that was learned"
+    )
 
 
 def check_no_leak(name: str, options: ModelOptions = None) -> None:
     """Changing all history and guidance after an hour leaves the forecasts issued then unchanged."""
-    record = _record_for(Team.of(name, options))
+    record = _record_for(Lineup.of(name, options))
     hour = record.history.end - 8 * DAY - 6
     history, guidance = record.history.until(record.history.end), record.guidance
     history.values[history.hours > hour] += 10
@@ -114,18 +116,18 @@ def _issued_at(hour: Hour, record: Record, name: str, options: dict[str, Any]) -
     }
 
 
-def _record_for(team: Team) -> Record:
-    return made_up_record(max(model.needs.days for model in team.models.values()) + _DAYS_TO_SPARE)
+def _record_for(lineup: Lineup) -> Record:
+    return made_up_record(max(model.needs.days for model in lineup.models.values()) + _DAYS_TO_SPARE)
 
 
-def _trained(name: str, options: ModelOptions) -> tuple[Team, Mapping[str, State], Record, Cases]:
+def _trained(name: str, options: ModelOptions) -> tuple[Lineup, Mapping[str, State], Record, Cases]:
     return _trained_once(name, json.dumps(dict(options or {})))
 
 
 @lru_cache(maxsize=1)
-def _trained_once(name: str, options: str) -> tuple[Team, Mapping[str, State], Record, Cases]:
-    team = Team.of(name, json.loads(options))
-    record = _record_for(team)
+def _trained_once(name: str, options: str) -> tuple[Lineup, Mapping[str, State], Record, Cases]:
+    lineup = Lineup.of(name, json.loads(options))
+    record = _record_for(lineup)
     end = record.history.end - 8 * DAY
     states = fit_version(record.until(end), name, json.loads(options), _HOURS).states
-    return team, states, record, cut(record, np.arange(end, end + 5 * DAY, 5), _HOURS, team.window)
+    return lineup, states, record, cut(record, np.arange(end, end + 5 * DAY, 5), _HOURS, lineup.window)

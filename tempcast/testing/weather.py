@@ -47,7 +47,9 @@ def _guidance(hours: Ints, curves: list[Floats], history: History) -> Guidance:
     inside = run * DAY + lead < len(hours)
     model, run, rows = model[inside], run[inside], (run * DAY + lead)[inside]
     t2m = np.array(curves)[model, rows]
-    values = np.column_stack([t2m, t2m - 4, np.hypot(history["u10"], history["v10"])[rows], np.full(len(rows), 50)])
+    east, north = history["u10"][rows], history["v10"][rows]
+    direction = np.degrees(np.arctan2(-east, -north)) % 360
+    values = np.column_stack([t2m, t2m - 4, np.hypot(east, north), np.full(len(rows), 50), direction])
     return Guidance(("alpha", "beta"), model, hours[run * DAY] * HOUR, hours[rows], values.round(2))
 
 

@@ -25,7 +25,7 @@ def test_issues_run_from_the_start_at_the_step_and_leave_live_models_alone(cli, 
     assert len(rows) == 4 * 12
     errors = rows.t2m - record.history.t2m_at(pd.to_datetime(rows.valid).dt.as_unit("s").astype(int).to_numpy() // 3600)
     assert summary["rmse"] == pytest.approx(np.sqrt((errors**2).mean()), abs=0.005)
-    assert workspace.db["versions"].count == 0
+    assert not workspace.db.execute("SELECT * FROM versions").fetchall()
     assert cli("export", "forecasts").stdout.count("\n") == 1
 
 
@@ -58,7 +58,7 @@ def test_the_sql_views_and_the_json_agree_with_the_csv(cli, workspace):
     for table, view, order in (("forecasts", "hourly_forecasts", "valid"), ("extremes", "highs_and_lows", "start")):
         columns = ["issued", order, "t2m", "q5", "q95"]
         rows = exported(cli, table=table)[columns]
-        assert pd.DataFrame(workspace.db.query(f"SELECT * FROM {view} ORDER BY issued, {order}"))[columns].equals(rows)
+        assert pd.read_sql(f"SELECT * FROM {view} ORDER BY issued, {order}", workspace.db)[columns].equals(rows)
         assert pd.DataFrame(json.loads(cli("export", table, "--backtest", "--format", "json").stdout))[columns].equals(
             rows
         )

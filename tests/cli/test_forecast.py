@@ -46,7 +46,7 @@ def test_asking_again_returns_the_stored_forecast_and_new_data_appends_a_revisio
     revised = forecast(cli)
     assert revised.t2m[0] > first.t2m[0] + 1
     assert table(cli("export", "forecasts")).equals(revised)
-    assert workspace.db["forecasts"].count == 2
+    assert workspace.db.execute("SELECT count(*) FROM forecasts").fetchone() == (2,)
 
 
 def test_without_guidance_a_forecast_starts_at_the_last_reading_and_shows_only_hours_to_come(cli, stock, travel):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from tempcast.core.errors import TempcastError
+from tempcast.ingest.importing import import_files
 from tempcast.store import guidance, history, sites
-from tempcast.workflows.importing import import_files
 from tests.data import hour, read_guidance, read_history
 from tests.tables import table, times, write
 
@@ -107,7 +107,7 @@ def test_the_newest_value_wins_and_the_old_is_kept(cli, workspace, stored):
     cli("import", plain("2024-03-05", [1, 2, 3]), *HERE)
     assert "1 added, 1 replaced" in cli("import", plain("2024-03-05 01:00", [2, 4, 5])).stdout
     assert stored()["t2m"].tolist() == [1, 2, 4, 5]
-    assert [row["value"] for row in workspace.db["replaced"].rows] == [3]
+    assert workspace.db.execute("SELECT value FROM replaced").fetchall() == [(3,)]
 
 
 def test_files_that_disagree_are_settled_once(cli, stored):

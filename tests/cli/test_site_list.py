@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tempcast.workflows.site_list import _angle
+from tempcast.jobs.site_list import _angle
 from tests.loggers import query
 
 LISTS = {

@@ -9,9 +9,9 @@ import pytest
 
 from tempcast.core.site import Origin
 from tempcast.core.units import Unit
+from tempcast.jobs.verify import verify_recent
 from tempcast.reports.verdict import drift_warnings, verdicts
 from tempcast.store import history
-from tempcast.workflows.verify import verify_recent
 from tests.verification.made_up import SITE, START, daily_cycle, off_by, series, store, valid_hours
 
 DAYS = 70

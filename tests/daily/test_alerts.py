@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tempcast.reports.daily import delivery
+from tempcast.reports import delivery
 from tests.loggers import NOW, add_site, everything, log, query
 
 pytestmark = pytest.mark.usefixtures("orchard")

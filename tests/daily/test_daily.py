@@ -10,8 +10,8 @@ import filelock
 import pandas as pd
 import pytest
 
-from tempcast.reports.daily.publishing import daily
-from tempcast.workflows.daily import lock
+from tempcast.jobs.daily import lock
+from tempcast.jobs.daily.publishing import daily
 from tests.data import hour
 from tests.loggers import NOW, add_site, everything, log, program, query, stored_forecasts
 

@@ -17,7 +17,7 @@ from distributed import Client, LocalCluster
 from threadpoolctl import threadpool_limits
 
 from tempcast.core.errors import TempcastError
-from tempcast.workflows.spread import Workers
+from tempcast.parallel.workers import Workers
 from tests.loggers import NOW, add_site, program, query, stored_forecasts
 
 COMMANDS = [
@@ -97,9 +97,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_forecasts_of_one_process(cluste
 def test_a_cluster_of_another_version_or_without_workers_is_not_waited_for(cluster, monkeypatch):
     client, workers = cluster
     with monkeypatch.context() as upgraded, pytest.raises(TempcastError, match="needs tempcast 99"):
-        upgraded.setattr("tempcast.workflows.cluster._own_version", lambda: "99")
+        upgraded.setattr("tempcast.parallel.cluster._own_version", lambda: "99")
         list(Workers(scheduler=client.scheduler.address).run([("first", int)]))
-    monkeypatch.setattr("tempcast.workflows.cluster.PATIENCE", 2)
+    monkeypatch.setattr("tempcast.parallel.cluster.PATIENCE", 2)
 
     def work():
         yield "first", int
@@ -112,7 +112,7 @@ def test_a_cluster_of_another_version_or_without_workers_is_not_waited_for(clust
 
 
 def test_a_scheduler_that_is_not_there_is_named(cli, shared, dead_url, monkeypatch):
-    monkeypatch.setattr("tempcast.workflows.cluster.PATIENCE", 1)
+    monkeypatch.setattr("tempcast.parallel.cluster.PATIENCE", 1)
     add_site(cli, shared)
     address = dead_url.replace("http", "tcp")
     assert f"No Dask scheduler with workers answers at {address}" in cli("train", "--scheduler", address, code=1).stderr
@@ -137,7 +137,7 @@ def test_a_job_that_ends_its_process_fails_alone(restarting_workers):
 
 def test_a_cluster_that_loses_its_scheduler_is_not_waited_for(cluster, monkeypatch):
     client, _ = cluster
-    monkeypatch.setattr("tempcast.workflows.cluster.PATIENCE", 2)
+    monkeypatch.setattr("tempcast.parallel.cluster.PATIENCE", 2)
     end_scheduler = partial(os.kill, client.run_on_scheduler(os.getpid), 9)
 
     def fatal():

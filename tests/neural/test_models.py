@@ -8,8 +8,8 @@ import torch
 
 from tempcast.core.errors import UsageError
 from tempcast.core.history import History
+from tempcast.engine.fitting import fit_version
 from tempcast.plugin.registry import build_model
-from tempcast.workflows.fitting import fit_version
 from tempcast_neural.paper import dates
 from tests.data import hour
 from tests.neural.weather import MODELS, START, examples, fitted, rmse, split, weather

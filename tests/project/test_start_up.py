@@ -11,7 +11,7 @@ def loaded(process, *arguments):
 def test_help_loads_nothing_heavy(process):
     modules = loaded(process, "--help")
     assert "typer" in modules
-    assert not modules & {"numpy", "pandas", "pydantic", "sqlite_utils"}
+    assert not modules & {"numpy", "pandas", "pydantic"}
 
 
 def test_a_default_forecast_loads_neither_torch_nor_scikit_learn(process, cli, stock):

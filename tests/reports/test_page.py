@@ -9,8 +9,8 @@ import pytest
 import time_machine
 from playwright.sync_api import sync_playwright
 
-from tempcast.core.briefing import Briefing, Peak
 from tempcast.core.site import Origin
+from tempcast.core.summary import Peak, Summary
 from tempcast.reports.html.chart import Chart, Layer, draw
 from tempcast.store import forecasts, guidance
 from tests.data import hour, read_guidance, read_history
@@ -26,12 +26,12 @@ def text_of(path):
 
 
 def issue(workspace, site, forecast, **details):
-    """Store a forecast with the briefing that its extremes imply."""
+    """Store a forecast with the summary that its extremes imply."""
     fields = ["t2m", "q10", "q90", "hour", "threshold", "chance", "onset", "hours_beyond"]
     peaks = tuple(
         Peak(*row[["kind", "start", "end"]].tolist(), True, *row[fields].tolist()) for row in forecast.extremes
     )
-    forecasts.save(workspace.db, site, forecast, Briefing(peaks, **details))
+    forecasts.save(workspace.db, site, forecast, Summary(peaks, **details))
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ import pytest
 from benchmarks.hard_cases import RUN, ratio, short_history
 from benchmarks.protocol import coverage, guided_tasks, history_tasks, observed
 from tempcast.core.cases import cut
+from tempcast.engine.fitting import fit_version
+from tempcast.engine.lineup import Lineup
+from tempcast.engine.predicting import forecast_from, predict
 from tempcast.testing.weather import made_up_record
-from tempcast.workflows.fitting import fit_version
-from tempcast.workflows.predicting import forecast_from, predict
-from tempcast.workflows.team import Team
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def replay(budva, guidance):
     task, trained = budva
     record = replace(task.record, guidance=guidance)
     forecasts = forecast_from(trained, record, task.issued[::3], RUN, task.hours)
-    notes = predict(Team.of("auto"), trained.states, cut(record, task.issued[:1], 48, Team.of("auto").window)).notes
+    notes = predict(Lineup.of("auto"), trained.states, cut(record, task.issued[:1], 48, Lineup.of("auto").window)).notes
     return forecasts, (forecasts.quantile(90) - forecasts.quantile(10)).mean(), " ".join(notes)
 
 

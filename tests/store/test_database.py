@@ -12,6 +12,7 @@ from tempcast.core.site import Site
 from tempcast.store import history, sites
 from tempcast.store.database import transaction
 from tempcast.store.history import Saved
+from tempcast.store.migrations import STEPS
 
 
 def series(start, **columns):
@@ -24,10 +25,9 @@ def site(workspace):
     return sites.save(workspace.db, Site("here", 50, 0))
 
 
-def test_a_new_store_has_wal_a_format_and_named_migrations(workspace):
-    assert workspace.db.journal_mode == "wal"
-    assert workspace.db.execute("PRAGMA user_version").fetchone() == (1,)
-    assert [row["name"] for row in workspace.db["_sqlite_migrations"].rows] == ["create_tables", "create_views"]
+def test_a_new_store_has_wal_and_the_newest_format(workspace):
+    assert workspace.db.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+    assert workspace.db.execute("PRAGMA user_version").fetchone() == (len(STEPS),)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ MANUAL = (Path(__file__).parents[2] / "docs/store.md").read_text("utf-8")
 
 def test_every_table_and_view_is_documented(workspace):
     names = {name for (name,) in query("SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")}
-    assert {name for name in names if f"| `{name}` |" not in MANUAL} == {"sqlite_sequence", "_sqlite_migrations"}
+    assert {name for name in names if f"| `{name}` |" not in MANUAL} == {"sqlite_sequence"}
 
 
 def test_the_example_queries_agree_with_the_exports(cli, shared):

@@ -9,8 +9,6 @@ import pandas as pd
 import pytest
 import time_machine
 
-from tempcast.store.migrations import FORMAT
-
 EXPORTS = {
     "history": ("export", "history"),
     "forecasts": ("export", "forecasts"),
@@ -20,9 +18,9 @@ EXPORTS = {
 }
 
 
-@pytest.fixture(autouse=True, params=range(1, FORMAT + 1))
+@pytest.fixture(autouse=True, params=sorted(Path(__file__).parent.glob("format_*.zip")), ids=lambda path: path.stem)
 def released(request, tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name(f"format_{request.param}.zip"), tmp_path)
+    shutil.unpack_archive(request.param, tmp_path)
     with time_machine.travel(datetime(2024, 1, 18, 6, 40, tzinfo=UTC), tick=False):
         yield
 

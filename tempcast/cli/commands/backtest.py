@@ -40,10 +40,10 @@ def backtest(
 ) -> None:
     """Replay the past, to see how a model would have done."""
     from tempcast.cli.output import show_data
-    from tempcast.workflows import backtest as workflow
-    from tempcast.workflows.batch import raise_failures, results
-    from tempcast.workflows.listing import replays_frame
-    from tempcast.workflows.spread import Workers
+    from tempcast.jobs import backtest as workflow
+    from tempcast.jobs.listing import replays_frame
+    from tempcast.parallel.batch import raise_failures, results
+    from tempcast.parallel.workers import Workers
 
     plan = workflow.Plan(
         start, end, every, hours, train_from, retrain_every, pairs(options, "--set"), label, final_inputs

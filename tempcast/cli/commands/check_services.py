@@ -13,8 +13,8 @@ def check_services(
 ) -> None:
     """Try each live data service with a small request. Nothing is stored."""
     from tempcast.cli.output import write_data
-    from tempcast.reports.console import console, table
-    from tempcast.workflows import check_services as workflow
+    from tempcast.jobs import check_services as workflow
+    from tempcast.reports.terminal.console import console, table
 
     checks = workflow.check_services(session.settings(), cds=cds)
     if format is Format.table:

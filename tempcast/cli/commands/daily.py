@@ -22,11 +22,11 @@ def daily(
 
     That is: import, fetch, forecast, alert, verify, report and update.
     """
-    from tempcast.reports.daily import publishing
-    from tempcast.reports.daily.delivery import alerting_failure, send_test
-    from tempcast.reports.daily.summary import failure, summary
+    from tempcast.jobs.daily import publishing
+    from tempcast.parallel.workers import Workers
+    from tempcast.reports.delivery import alerting_failure, send_test
+    from tempcast.reports.terminal.run import failure, summary
     from tempcast.reports.verdict import counted
-    from tempcast.workflows.spread import Workers
 
     settings = session.settings()
     if test_alert:

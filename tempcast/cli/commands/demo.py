@@ -8,12 +8,12 @@ from tempcast.cli import session
 
 def demo(out: Annotated[Path, typer.Option(help="Where the report goes.")] = Path("tempcast-demo.html")) -> None:
     """Run the main job on example data. Needs no network and leaves your store alone."""
-    from tempcast.reports.console import console
-    from tempcast.reports.forecast import show_forecast
-    from tempcast.reports.html.publishing import report
-    from tempcast.reports.scores import show_scores
-    from tempcast.workflows.demo import demo_workspace, replay_season, train_and_forecast
-    from tempcast.workflows.verify import verify
+    from tempcast.jobs.demo import demo_workspace, replay_season, train_and_forecast
+    from tempcast.jobs.report import report
+    from tempcast.jobs.verify import verify
+    from tempcast.reports.terminal.console import console
+    from tempcast.reports.terminal.forecast import show_forecast
+    from tempcast.reports.terminal.scores import show_scores
 
     settings = session.settings()
     with demo_workspace(settings) as workspace:

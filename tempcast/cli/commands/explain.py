@@ -14,9 +14,9 @@ def explain(
 ) -> None:
     """Show which variables and past hours a forecast weighed."""
     from tempcast.cli.output import write_data
-    from tempcast.reports.console import console
-    from tempcast.reports.explanation import show_explanation
-    from tempcast.workflows.explain import explain
+    from tempcast.jobs.explain import explain
+    from tempcast.reports.terminal.console import console
+    from tempcast.reports.terminal.explanation import show_explanation
 
     with session.workspace() as workspace:
         explanation = explain(workspace, site, model, at)

@@ -40,7 +40,7 @@ def export(
     import pandas as pd
 
     from tempcast.cli.output import show_data, write_data
-    from tempcast.workflows import export as workflow
+    from tempcast.jobs import export as workflow
 
     if out and format is Format.table:
         raise UsageError("--out writes --format csv or json.")

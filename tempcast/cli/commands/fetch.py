@@ -39,8 +39,8 @@ def fetch(
 ) -> None:
     """Download a site's history and guidance, or what is new."""
     from tempcast.cli.output import write_data
-    from tempcast.reports.fetched import describe
-    from tempcast.workflows import fetch as workflow
+    from tempcast.ingest import fetch as workflow
+    from tempcast.reports.terminal.fetched import describe
 
     with session.workspace() as workspace:
         outcome = workflow.fetch(

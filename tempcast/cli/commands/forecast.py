@@ -17,7 +17,7 @@ def forecast(
     format: FormatOption = Format.table,
 ) -> None:
     """Issue a forecast and store it."""
-    from tempcast.workflows.issue import issue_forecast
+    from tempcast.jobs.forecast import issue_forecast
 
     if below is not None and format is not Format.table:
         raise UsageError("--below changes the chance of frost, which the hourly table lacks. Leave out --format.")
@@ -26,13 +26,13 @@ def forecast(
         threshold = None if below is None else unit.parse(below)
         issued = issue_forecast(workspace, workspace.site(site), model, hours, at=at, below=threshold, offline=offline)
         if format is Format.table:
-            from tempcast.reports.console import console
-            from tempcast.reports.forecast import show_forecast
-            from tempcast.workflows.track_record import track_record
+            from tempcast.jobs.track_record import track_record
+            from tempcast.reports.terminal.console import console
+            from tempcast.reports.terminal.forecast import show_forecast
 
             show_forecast(console(), issued, unit, track_record(workspace, issued.site, issued.forecast.run.model))
         else:
             from tempcast.cli.output import write_data
-            from tempcast.workflows.export import forecasts_frame
+            from tempcast.jobs.export import forecasts_frame
 
             write_data(forecasts_frame(issued.site, issued.forecast), format)

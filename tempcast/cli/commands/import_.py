@@ -26,8 +26,8 @@ def import_(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what was understood, and store nothing.")] = False,
 ) -> None:
     """Add history or guidance from files. The site remembers your answers."""
-    from tempcast.reports.imported import describe_import
-    from tempcast.workflows.importing import import_files
+    from tempcast.ingest.importing import import_files
+    from tempcast.reports.terminal.imported import describe_import
 
     with workspace() as opened:
         imported = import_files(

@@ -17,7 +17,7 @@ def report(
 
     The page opens offline. Its path is printed; by default it goes in the reports folder beside the store.
     """
-    from tempcast.reports.html.publishing import report
+    from tempcast.jobs.report import report
 
     with session.workspace() as workspace:
         print(report(workspace, site, out, backtest=backtest, all_sites=all_sites))

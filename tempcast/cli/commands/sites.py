@@ -22,9 +22,9 @@ log = logging.getLogger(__name__)
 @session.with_session
 def _list(format: FormatOption = Format.table) -> None:
     from tempcast.cli.output import write_data
-    from tempcast.reports.console import console
-    from tempcast.reports.sites import sites_table
-    from tempcast.workflows.sites import every_site, sites_frame
+    from tempcast.jobs.sites import every_site, sites_frame
+    from tempcast.reports.terminal.console import console
+    from tempcast.reports.terminal.sites import sites_table
 
     with session.workspace() as workspace:
         every = every_site(workspace)
@@ -57,8 +57,8 @@ def _one(name: str | None, site: str | None) -> str | None:
 @_subcommand
 def add(file: Annotated[Path, typer.Argument(help="A CSV file or workbook with name, lat and lon columns.")]) -> None:
     """Add every site of a list, or none if a line is wrong."""
+    from tempcast.jobs.site_list import add_sites
     from tempcast.reports.verdict import counted
-    from tempcast.workflows.site_list import add_sites
 
     with session.workspace() as workspace:
         added = add_sites(workspace, file)
@@ -72,8 +72,8 @@ def add(file: Annotated[Path, typer.Argument(help="A CSV file or workbook with n
 def show(name: NameArgument = None, site: SiteOption = None, format: FormatOption = Format.table) -> None:
     """Show a site's place, data and settings."""
     from tempcast.cli.output import write_data
-    from tempcast.reports.sites import describe
-    from tempcast.workflows.sites import sites_frame
+    from tempcast.jobs.sites import sites_frame
+    from tempcast.reports.terminal.sites import describe
 
     with session.workspace() as workspace:
         chosen = workspace.site(_one(name, site))
@@ -97,8 +97,8 @@ def set_(
     zone: Annotated[str | None, typer.Option("--zone", "--tz", metavar="ZONE", help="The site's clock.")] = None,
 ) -> None:
     """Set thresholds, degree-day bases, the clock, or the models that `daily` runs (`--model default` to reset)."""
-    from tempcast.reports.sites import describe
-    from tempcast.workflows.sites import change
+    from tempcast.jobs.sites import change
+    from tempcast.reports.terminal.sites import describe
 
     bases = {"heating_base": heating_base, "cooling_base": cooling_base, "growing_base": growing_base}
     given = {"frost": frost, "heat": heat, "alert_chance": alert_chance, **bases, "zone": zone}
@@ -120,8 +120,8 @@ def watch(
     undo: Annotated[bool, typer.Option("--undo", help="Stop watching these, or with no pattern all.")] = False,
 ) -> None:
     """Have `daily` import files whenever they are new or have changed."""
-    from tempcast.reports.sites import describe
-    from tempcast.workflows.sites import watch
+    from tempcast.jobs.sites import watch
+    from tempcast.reports.terminal.sites import describe
 
     with session.workspace() as workspace:
         print(describe(workspace, watch(workspace, site, patterns or [], guidance=guidance, undo=undo)))
@@ -136,8 +136,8 @@ def exclude(
     undo: Annotated[bool, typer.Option("--undo", help="Trust the period again, or with no period all.")] = False,
 ) -> None:
     """Leave a period's readings out of training, forecasts and scores. They stay in the store."""
-    from tempcast.reports.sites import describe
-    from tempcast.workflows.sites import exclude
+    from tempcast.jobs.sites import exclude
+    from tempcast.reports.terminal.sites import describe
 
     with session.workspace() as workspace:
         print(describe(workspace, exclude(workspace, _one(name, site), start, end, undo=undo)), flush=True)
@@ -147,7 +147,7 @@ def exclude(
 @_subcommand
 def rename(names: Annotated[list[str], typer.Argument(metavar="[SITE] NEW_NAME")], site: SiteOption = None) -> None:
     """Rename a site. Its data, models and forecasts stay with it."""
-    from tempcast.reports.sites import rename
+    from tempcast.reports.terminal.sites import rename
 
     if len(names) > 2:
         raise UsageError("Give the site and its new name. Quote a name that holds a space.")
@@ -163,7 +163,7 @@ def remove(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Delete a site with its history, guidance, models and forecasts."""
-    from tempcast.reports.sites import remove
+    from tempcast.reports.terminal.sites import remove
 
     with session.workspace() as workspace:
         doomed = workspace.site(_one(name, site)).name

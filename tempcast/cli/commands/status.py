@@ -9,8 +9,8 @@ def status(
 ) -> None:
     """Show how fresh the data, models and forecasts are. Exit 1 if any is stale."""
     from tempcast.cli.output import show_data
-    from tempcast.reports.daily.summary import few
-    from tempcast.workflows import status as workflow
+    from tempcast.jobs import status as workflow
+    from tempcast.reports.terminal.run import few
 
     with session.workspace() as workspace:
         statuses = workflow.status(workspace, site)

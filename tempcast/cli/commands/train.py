@@ -31,10 +31,10 @@ def train(
 ) -> None:
     """Train models for live forecasts."""
     from tempcast.cli.output import show_data
-    from tempcast.workflows import train as workflow
-    from tempcast.workflows.batch import raise_failures, results
-    from tempcast.workflows.listing import versions_frame
-    from tempcast.workflows.spread import Workers
+    from tempcast.jobs import train as workflow
+    from tempcast.jobs.listing import versions_frame
+    from tempcast.parallel.batch import raise_failures, results
+    from tempcast.parallel.workers import Workers
 
     training = workflow.Training(pairs(options, "--set"), hours, until, update, force)
     with session.workspace() as workspace:

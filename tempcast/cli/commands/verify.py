@@ -31,9 +31,9 @@ def verify(
     --from and --to select by issue time.
     """
     from tempcast.cli.output import write_data
+    from tempcast.jobs.verify import verify
     from tempcast.reports import verdict
-    from tempcast.reports.scores import show_scores
-    from tempcast.workflows.verify import verify
+    from tempcast.reports.terminal.scores import show_scores
 
     with session.workspace() as workspace:
         verification = verify(workspace, site, model or (), start, end, by=by, backtest=backtest)

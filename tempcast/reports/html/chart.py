@@ -96,7 +96,7 @@ def _strokes(x: Numbers, y: Numbers, upper: Numbers, closed: bool) -> str:
 
 
 def _points(x: Numbers, y: Numbers) -> str:
-    return " ".join(map("{:.0f},{:.0f}".format, x.tolist(), y.tolist()))
+    return " ".join(map("{:.0f},{:.0f}".format, x.tolist(), y.tolist(), strict=False))
 
 
 def _bars(edges: Numbers, tops: Numbers) -> str:

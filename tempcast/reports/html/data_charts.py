@@ -6,9 +6,9 @@ from tempcast.core.clock import YEAR, to_datetime
 from tempcast.core.history import VARIABLES
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
-from tempcast.reports.explanation import MEANINGS
 from tempcast.reports.html.chart import Chart, Layer, ticks
 from tempcast.reports.score_tables import ScoreTable
+from tempcast.reports.terminal.explanation import MEANINGS
 from tempcast.verification.axes import MONTHS
 from tempcast.verification.description import Description
 

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from tempcast.core.briefing import Peak
 from tempcast.core.site import Site
+from tempcast.core.summary import Peak
 from tempcast.core.units import Unit
+from tempcast.jobs.overview import Overview
 from tempcast.reports.html.rendering import template
 from tempcast.verification.tally import Figure
-from tempcast.workflows.overview import Overview
 
 INDEX = "index.html"
 
 
 @dataclass(frozen=True)
-class Summary:
+class IndexRow:
     """A site's line in the index."""
 
     name: str
@@ -35,14 +35,14 @@ def page_name(site: Site) -> str:
     return f"{site.name}~site.html" if name.lower() == INDEX else name
 
 
-def summarise(overview: Overview) -> Summary:
+def index_row(overview: Overview) -> IndexRow:
     site, latest, verification = overview.site, overview.latest, overview.verification
     card = next(iter(verification.main), None)
-    return Summary(
+    return IndexRow(
         site.name,
         page_name(site),
         made=latest.made if latest else None,
-        peaks={peak.kind: peak for peak in reversed(latest.briefing.peaks)} if latest else {},
+        peaks={peak.kind: peak for peak in reversed(latest.summary.peaks)} if latest else {},
         alert_chance=site.thresholds.alert_chance,
         mae=card.overall["mae"] if card else None,
         provisional=bool(card and card.truth.provisional),
@@ -51,6 +51,6 @@ def summarise(overview: Overview) -> Summary:
     )
 
 
-def render_index(summaries: Iterable[Summary], unit: Unit) -> Iterator[str]:
+def render_index(summaries: Iterable[IndexRow], unit: Unit) -> Iterator[str]:
     """The page in pieces, which take up one summary at a time."""
     return template(INDEX).generate(summaries=summaries, unit=unit)

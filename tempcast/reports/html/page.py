@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from tempcast.core.briefing import Peak
 from tempcast.core.clock import to_datetime
+from tempcast.core.summary import Peak
 from tempcast.core.units import Unit
+from tempcast.jobs.overview import Overview
 from tempcast.reports.html import data_charts, forecast_charts
 from tempcast.reports.html.rendering import template
 from tempcast.reports.score_tables import KEY, Tables
-from tempcast.workflows.overview import Overview
 
 
 def render_page(overview: Overview, unit: Unit) -> str:
@@ -28,7 +28,7 @@ def render_page(overview: Overview, unit: Unit) -> str:
 
 def _leading_peaks(overview: Overview) -> list[Peak]:
     """The next low, and the first frost or heat that deserves a warning."""
-    peaks = overview.latest.briefing.peaks if overview.latest else ()
+    peaks = overview.latest.summary.peaks if overview.latest else ()
     lows = [peak for peak in peaks if peak.kind == "low"]
     alarming = [peak for peak in peaks if overview.site.thresholds.is_alarming(peak.chance)]
     return [peak for peak in peaks if peak in lows[:1] + alarming[:1]]

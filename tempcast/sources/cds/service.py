@@ -98,7 +98,7 @@ class Service:
             raise _refusal(status, self._presentable(str(error).partition("\n")[2] or f"status {status}")) from None
         except (ProcessingFailedError, DownloadError) as error:
             raise _refusal(400, self._presentable(error)) from None
-        except (LinkError, LookupError, AssertionError, TypeError, requests.JSONDecodeError):
+        except LinkError, LookupError, AssertionError, TypeError, requests.JSONDecodeError:
             raise JobFailed(f"The reply is not a Climate Data Store's. Check that its URL is {WEBSITE}/api.") from None
         except requests.RequestException as error:
             raise TempcastError(

@@ -26,7 +26,7 @@ class Point:
         north, east = "NS"[self.latitude < 0], "EW"[self.longitude < 0]
         return f"{abs(self.latitude):g}{north} {abs(self.longitude):g}{east}"
 
-    def km_to(self, other: "Point") -> float:
+    def km_to(self, other: Point) -> float:
         return distance_km(self.latitude, self.longitude, other.latitude, other.longitude)
 
 

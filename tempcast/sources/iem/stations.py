@@ -68,7 +68,7 @@ def parse(body: bytes) -> list[Station]:
         listing = json.loads(body)
         rows = listing["data"] if "data" in listing else map(_as_row, listing["features"])
         stations = [_station(row) for row in rows if row.get("online", True)]
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise ValueError("a broken or cut-off reply") from None
     if not stations:
         raise ValueError("an empty list of stations")

@@ -51,7 +51,7 @@ def customer_url(url: str) -> str:
 def reason(body: str) -> str:
     try:
         return str(json.loads(body)["reason"])
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         return body.strip()
 
 

@@ -20,7 +20,7 @@ from tempcast.sources.open_meteo.client import download
 from tempcast.sources.open_meteo.reply import Reply
 from tempcast.sources.spans import Span
 
-_VARIABLES = ("temperature_2m", "dew_point_2m", "wind_speed_10m", "cloud_cover")  # in the order of FIELDS
+_VARIABLES = ("temperature_2m", "dew_point_2m", "wind_speed_10m", "cloud_cover", "wind_direction_10m")  # as FIELDS
 _LIVE_DAYS = 8  # the rest of today and the longest horizon
 
 DAYS_BEFORE = (1, 2, 3)  # the third is what leads up to 48 hours need to be free of leaks

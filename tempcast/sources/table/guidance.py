@@ -1,4 +1,4 @@
-"""The table of guidance: known_at, valid, model, t2m, and optionally d2m, wind and cloud."""
+"""The table of guidance: known_at, valid, model, t2m, and optionally d2m, wind, cloud and direction."""
 
 from dataclasses import dataclass, replace
 

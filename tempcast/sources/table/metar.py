@@ -8,7 +8,7 @@ from tempcast.core.arrays import Floats
 _FIVE_MINUTE_REPORT = "MADISHF"  # their tenths are made up from whole degrees
 
 
-def metar_temperatures(reports: "pd.Series[str]") -> dict[str, Floats]:
+def metar_temperatures(reports: pd.Series[str]) -> dict[str, Floats]:
     """Tenths from the remark T0028 where there is one, else whole degrees from the group 03/M10."""
     reports = reports.fillna("").astype(str)
     reports = reports.mask(reports.str.contains(_FIVE_MINUTE_REPORT), "")

@@ -29,7 +29,7 @@ class Numbers:
     decimal_comma: bool = False
 
 
-def parse_numbers(cells: "pd.Series[str]", role: str) -> Numbers:
+def parse_numbers(cells: pd.Series[str], role: str) -> Numbers:
     if cells.dtype.kind in "iuf":
         values = cells.to_numpy(float)
         if np.isinf(values).any():

@@ -50,7 +50,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.cells)
 
-    def __getitem__(self, column: Column) -> "pd.Series[str]":
+    def __getitem__(self, column: Column) -> pd.Series[str]:
         return self.cells[column.position]
 
     @property
@@ -65,7 +65,7 @@ class Rows:
             self.dropped[reason] += int(unwanted.sum())
             self.cells = self.cells[~unwanted]
 
-    def excuse(self, faulty: Mask, fault: str, advice: str, shown: "pd.Series[str] | None" = None) -> None:
+    def excuse(self, faulty: Mask, fault: str, advice: str, shown: pd.Series[str] | None = None) -> None:
         """Note a few faulty rows. Refuse more."""
         if faulty.any():
             first = int(faulty.argmax())

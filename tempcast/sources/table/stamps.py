@@ -41,26 +41,26 @@ _ABSURD_SPAN = 50  # times longer than by another order: days were taken for yea
 class Stamps:
     """Arrays are NaN where a cell cannot be read."""
 
-    texts: "pd.Series[str]"
+    texts: pd.Series[str]
     seconds: Floats  # since 1970 by the wall clock, or in UTC where `zoned`
     zoned: Mask
     timed: bool  # any has a time of day
     order: str | None = None  # of day, month and year, where the cells leave room for another
 
 
-def parse_stamps(cells: "pd.Series[str]", order: str | None) -> Stamps:
+def parse_stamps(cells: pd.Series[str], order: str | None) -> Stamps:
     """`order` decides only between readings of the dates that fit equally many rows."""
     stamps = _from_times(cells) if cells.dtype.kind == "M" else _from_counts(cells) or _from_texts(cells, order)
     in_range = (stamps.seconds >= EARLIEST * HOUR) & (stamps.seconds < LATEST * HOUR)
     return replace(stamps, seconds=np.where(in_range, stamps.seconds.round(), np.nan))
 
 
-def _from_times(cells: "pd.Series[str]") -> Stamps:
+def _from_times(cells: pd.Series[str]) -> Stamps:
     times = pd.DatetimeIndex(cells)
     return Stamps(cells, _seconds(times), np.full(len(cells), times.tz is not None), timed=True)
 
 
-def _from_texts(cells: "pd.Series[str]", order: str | None) -> Stamps:
+def _from_texts(cells: pd.Series[str], order: str | None) -> Stamps:
     texts = cells.to_numpy(object, na_value="")
     seconds, zoned = np.full(len(texts), np.nan), np.zeros(len(texts), bool)
     # Rows come in a few shapes, so the common ISO ones are found without looking at each.
@@ -100,7 +100,7 @@ def _seconds(times: pd.DatetimeIndex) -> Floats:
     return seconds
 
 
-def _parse_any(cells: "pd.Series[str]", order: str | None) -> Stamps:
+def _parse_any(cells: pd.Series[str], order: str | None) -> Stamps:
     pairs = [_date_and_clock(text) for text in cells.tolist()]
     day_of, dates = pd.factorize(np.array([date for date, _ in pairs], object))
     clock_of, clocks = pd.factorize(np.array([clock for _, clock in pairs], object))
@@ -111,7 +111,7 @@ def _parse_any(cells: "pd.Series[str]", order: str | None) -> Stamps:
     return Stamps(cells, seconds, zoned, timed, used)
 
 
-def _from_counts(cells: "pd.Series[str]") -> Stamps | None:
+def _from_counts(cells: pd.Series[str]) -> Stamps | None:
     """Times as a spreadsheet's count of days, or as Unix time from seconds to nanoseconds."""
     probes = [cell.strip() for cell in cells.iloc[:: 1 + len(cells) // _PROBES].dropna()]
     if 2 * sum(bool(_COUNT.fullmatch(cell) and not _COMPACT.match(cell)) for cell in probes) <= len(probes):

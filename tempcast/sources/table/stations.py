@@ -81,7 +81,7 @@ def count_clashes(seconds: Ints, t2m: Floats) -> int:
     return clashes
 
 
-def _labels(cells: "pd.Series[str]") -> "pd.Categorical[str]":
+def _labels(cells: pd.Series[str]) -> pd.Categorical[str]:
     which, distinct = pd.factorize(cells)
     first_spelling = {fold(name): name.strip() or None for name in reversed(distinct)}
     tidy, names = pd.factorize(pd.Index([first_spelling[fold(name)] for name in distinct], dtype=object))

@@ -86,7 +86,7 @@ def _from_one_column(rows: Rows, columns: list[Column]) -> tuple[Stamps, list[Co
     return stamps, [first if agree else _only([first, *rivals], "time")]
 
 
-def _date_texts(rows: Rows, parts: list[Column]) -> "pd.Series[str]":
+def _date_texts(rows: Rows, parts: list[Column]) -> pd.Series[str]:
     """Dates from year, month and day, or from the year and the day of the year."""
     if not {"year", "day"} <= {column.role for column in parts}:
         headers = listed([column.header for column in rows.columns])
@@ -97,7 +97,7 @@ def _date_texts(rows: Rows, parts: list[Column]) -> "pd.Series[str]":
     return pd.to_datetime(year + " " + rest[0], format="%Y %j", errors="coerce").dt.strftime("%Y-%m-%d")
 
 
-def _clock_texts(clock: "pd.Series[str]", minute: "pd.Series[str] | None" = None) -> "pd.Series[str]":
+def _clock_texts(clock: pd.Series[str], minute: pd.Series[str] | None = None) -> pd.Series[str]:
     """Times of day as 13:05, from that, 13 and 5, 1305, 1 PM or a spreadsheet's fraction of a day."""
     counts = clock.value_counts()
     written = pd.Series(counts.index, dtype=str)
@@ -119,5 +119,5 @@ def _clock_texts(clock: "pd.Series[str]", minute: "pd.Series[str] | None" = None
     return texts.str[:3] + _whole_numbers(minute).str.zfill(2) + texts.str[5:]
 
 
-def _whole_numbers(cells: "pd.Series[str]") -> "pd.Series[str]":
+def _whole_numbers(cells: pd.Series[str]) -> pd.Series[str]:
     return cells.map({cell: cell.strip().removesuffix(".0") for cell in cells.dropna().unique()}).astype(object)

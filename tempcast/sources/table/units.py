@@ -83,7 +83,7 @@ def parse_unit(text: str, role: str | None = None) -> Unit | None:
 
 
 @cache
-def _registry() -> "pint.UnitRegistry[float]":
+def _registry() -> pint.UnitRegistry[float]:
     import pint  # it takes longer to load than a year of readings
 
     return pint.UnitRegistry()

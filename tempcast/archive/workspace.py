@@ -1,0 +1,120 @@
+"""An open store with its settings, which every workflow takes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tempcast.core.cases import LONGEST_HORIZON
+from tempcast.core.clock import DAY, EARLIEST, LATEST, Hour, current_hour
+from tempcast.core.errors import TempcastError, UsageError
+from tempcast.core.guidance import Guidance
+from tempcast.core.record import LEAD_IN, Record
+from tempcast.core.site import Site, distance_km, wrap_longitude
+from tempcast.settings import Settings
+from tempcast.store import guidance, history, sites
+from tempcast.store.database import Database, open_store
+
+_SAME_PLACE_KM = 1
+_NAMES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Workspace:
+    db: Database
+    settings: Settings
+
+    def site(self, name: str | None = None) -> Site:
+        """The named site, or the only one."""
+        if name is not None and (site := sites.find(self.db, name)):
+            return site
+        every = sites.every(self.db)
+        if not every:
+            raise TempcastError(
+                f"The store {self.settings.db} has no sites yet. "
+                "Start with `tempcast fetch --lat LAT --lon LON` or `tempcast import FILE --site NAME`."
+            )
+        if name is None and len(every) == 1:
+            return every[0]
+        names = ", ".join(site.name for site in every[:_NAMES_SHOWN]) + (", ..." if every[_NAMES_SHOWN:] else "")
+        if name is None:
+            raise UsageError(f"The store holds several sites. Choose one with --site: {names}.")
+        raise TempcastError(f"There is no site {name!r}. The store holds: {names}.")
+
+    def site_at(self, name: str, latitude: float | None, longitude: float | None) -> Site:
+        """The stored site of that name, or a new one (not yet stored) at these coordinates."""
+        stored = sites.find(self.db, name)
+        if stored and latitude is None and longitude is None:
+            return stored
+        if latitude is None or longitude is None:
+            raise UsageError(f"Say where {name} is, with both --lat and --lon.")
+        site = Site(name, latitude, wrap_longitude(longitude))
+        if not stored:
+            return replace(site, zone=_zone_at(site))
+        if distance_km(stored.latitude, stored.longitude, site.latitude, site.longitude) > _SAME_PLACE_KM:
+            raise TempcastError(
+                f"{stored.name} is at {stored.latitude:g}, {stored.longitude:g}. Give another place a new --site name."
+            )
+        return stored
+
+    def record(self, site: Site, start: Hour = EARLIEST, end: Hour = LATEST, *, guided: bool = False) -> Record:
+        """Read what is needed to know the truth and the inputs from `start` to `end`, and the guidance if asked."""
+        prompt = history.load(self.db, site, start - LEAD_IN, end, prompt=True)
+        final = history.load(self.db, site, start - LEAD_IN, end)
+        known = guidance.load(self.db, site, start, end + LONGEST_HORIZON + DAY) if guided else Guidance.none()
+        return Record(site, final, prompt, known)
+
+    def span(self, site: Site) -> tuple[Hour, Hour]:
+        """The first and the last hour with a temperature, in either series."""
+        spans = [span for prompt in (False, True) if (span := history.span(self.db, site, prompt=prompt))]
+        if not spans:
+            raise TempcastError(f"{site.name} has no temperatures yet. Add some with `tempcast fetch` or `import`.")
+        return min(first for first, _ in spans), max(last for _, last in spans)
+
+    def last_reading(self, site: Site) -> Hour:
+        """The newest hour with a temperature that quality control lets through."""
+        last = self.span(site)[1]
+        trusted = self.record(site, last).truth.observed
+        return int(trusted[-1]) if len(trusted) else last - LEAD_IN
+
+    def has_current_guidance(self, site: Site) -> bool:
+        covered = guidance.span(self.db, site)
+        return covered is not None and covered[1] > current_hour()
+
+    def prompt_start(self, site: Site) -> Hour | None:
+        span = history.span(self.db, site, prompt=True)
+        return span[0] if span else None
+
+    def protect(self, out: Path | None) -> None:
+        """Refuse to write a file over the store."""
+        if out and out.resolve() == self.settings.db.resolve():
+            raise UsageError(f"{out} is the store itself. Give --out another name.")
+
+    def chosen_sites(self, name: str | None, every: bool) -> list[Site]:
+        """What --site and --all-sites select."""
+        if every and name:
+            raise UsageError("Give either --site or --all-sites.")
+        return (sites.every(self.db) if every else []) or [self.site(name)]
+
+
+@contextmanager
+def open_workspace(settings: Settings) -> Iterator[Workspace]:
+    with open_store(settings.db) as db:
+        yield Workspace(db, settings)
+
+
+def claim(site: Site, source: str) -> Site:
+    """Give a site its one source of truth, or refuse a second."""
+    if site.source not in (None, source):
+        held = site.origin.description if site.origin else site.source
+        raise TempcastError(
+            f"{site.name} takes its history from {held}, and a second source would blur its scores. "
+            f"Use a new site, such as --site '{site.name}-{source}' --lat {site.latitude:g} --lon {site.longitude:g}."
+        )
+    return replace(site, source=source)
+
+
+def _zone_at(site: Site) -> str:
+    import tzfpy
+
+    return tzfpy.get_tz(site.longitude, site.latitude) or f"{site.solar_offset:+03d}:00"

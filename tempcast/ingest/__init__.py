@@ -1,0 +1,1 @@
+"""Fetching and importing: from a service or a file into the store."""

@@ -1,0 +1,120 @@
+"""Replaying the past: forecasts as they would have been issued, by models trained only on what came before."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from tempcast.archive.workspace import Workspace
+from tempcast.core.arrays import Ints, known_mean
+from tempcast.core.clock import DAY, EARLIEST, Hour, When, iso, parse_hour
+from tempcast.core.errors import TempcastError, UsageError
+from tempcast.core.forecast import Forecasts, Run
+from tempcast.core.progress import track
+from tempcast.core.record import Record
+from tempcast.core.site import Site, check_name
+from tempcast.engine.fitting import LONGEST_TRAINING, fit_version
+from tempcast.engine.lineup import Lineup
+from tempcast.engine.predicting import forecast_from
+from tempcast.jobs.train import DEFAULT_HOURS, DEFAULT_MODEL, check_hours
+from tempcast.parallel.batch import Outcome, each_pair
+from tempcast.parallel.workers import Workers
+from tempcast.store import forecasts
+
+MOST_ISSUES = 250_000
+_ISSUES_AT_ONCE = 5000
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Times are as typed, on each site's own clock."""
+
+    start: When
+    end: When | None = None
+    every: int = 7
+    hours: int = DEFAULT_HOURS
+    train_from: When | None = None
+    retrain_every: int | None = None  # days
+    options: Mapping[str, Any] = field(default_factory=dict)
+    label: str = ""
+    final_inputs: bool = False
+
+    def __post_init__(self) -> None:
+        check_hours(self.hours)
+        if self.every < 1 or (self.retrain_every is not None and self.retrain_every < 1):
+            raise UsageError("--every and --retrain-every must be at least 1.")
+        if self.label:
+            check_name(self.label, "label")
+
+    def run_of(self, model: str) -> Run:
+        options = {**self.options, **({"inputs": "final"} if self.final_inputs else {})}
+        return Run(model, "backtest", " ".join(f"{key}={options[key]}" for key in sorted(options)), self.label)
+
+
+@dataclass(frozen=True)
+class Replay:
+    run: Run
+    issues: int
+    first: Hour
+    last: Hour
+    rmse: float  # over all leads
+
+
+def backtest(
+    workspace: Workspace, sites: Sequence[Site], models: Sequence[str], plan: Plan, workers: Workers | None = None
+) -> list[Outcome[Replay]]:
+    lineups = {
+        lineup.name: lineup for lineup in (Lineup.of(model, plan.options) for model in models or [DEFAULT_MODEL])
+    }
+
+    def prepare(site: Site, model: str) -> Callable[[], tuple[Replay, list[Forecasts]]]:
+        issued = _issue_hours(workspace, site, plan)
+        train_from = parse_hour(plan.train_from, site.clock) if plan.train_from else EARLIEST
+        first = max(train_from - lineups[model].window, int(issued[0]) - LONGEST_TRAINING)
+        record = workspace.record(site, first, int(issued[-1]) + plan.hours + DAY, guided=True)
+        if plan.final_inputs:
+            record = record.with_final_inputs()
+        elif (prompt := workspace.prompt_start(site)) and prompt > issued[0]:
+            log.warning("Before %s, %s has only final inputs, which flatter the scores.", iso(prompt), site.name)
+        log.info("Replaying %d forecasts of %s for %s.", len(issued), model, site.name)
+        return partial(_replay, record, model, plan, issued, train_from)
+
+    def finish(site: Site, model: str, computed: tuple[Replay, list[Forecasts]]) -> Replay:
+        replay, parts = computed
+        forecasts.replace_backtest(workspace.db, site, replay.run, parts)
+        return replay
+
+    return each_pair(list(product(sites, lineups)), prepare, finish, workers)
+
+
+def _issue_hours(workspace: Workspace, site: Site, plan: Plan) -> Ints:
+    first, last = workspace.span(site)
+    start = parse_hour(plan.start, site.clock)
+    end = parse_hour(plan.end, site.clock) if plan.end else last - 1
+    if plan.end and end < start:
+        raise UsageError(f"--to ({iso(end)}) is before --from ({iso(start)}).")
+    if not first < start < last:
+        raise TempcastError(f"--from must lie inside the history of {site.name}, {iso(first)} to {iso(last)}.")
+    issued = np.arange(start, min(end, last) + 1, plan.every)
+    if len(issued) > MOST_ISSUES:
+        raise UsageError(f"That is {len(issued):,} forecasts, and the limit is {MOST_ISSUES:,}. Raise --every.")
+    return issued
+
+
+def _replay(record: Record, model: str, plan: Plan, issued: Ints, train_from: Hour) -> tuple[Replay, list[Forecasts]]:
+    run, parts = plan.run_of(model), []
+    terms = (issued - issued[0]) // (plan.retrain_every * DAY) if plan.retrain_every else np.zeros_like(issued)
+    stretches = np.split(issued, np.flatnonzero(np.diff(terms)) + 1)
+    for stretch in track(stretches, f"Replaying {model}") if plan.retrain_every else stretches:
+        known = record.until(int(stretch[0])).since(train_from)
+        trained = fit_version(known, model, plan.options, max(plan.hours, DEFAULT_HOURS))
+        for batch in np.array_split(stretch, -(-len(stretch) // _ISSUES_AT_ONCE)):
+            parts.append(forecast_from(trained, record, batch, run, plan.hours))
+    errors = np.concatenate([part.t2m - record.truth.t2m_at(part.valid) for part in parts])
+    return Replay(run, len(issued), int(issued[0]), int(issued[-1]), float(np.sqrt(known_mean(errors**2)))), parts

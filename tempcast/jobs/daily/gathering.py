@@ -1,0 +1,33 @@
+"""Bringing every site's data up to date, from the services and from its watched files."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from tempcast.archive.workspace import Workspace
+from tempcast.core.site import Site
+from tempcast.ingest.watching import watched_imports
+from tempcast.jobs.daily.day import Day, Trouble
+from tempcast.parallel.workers import attempt
+from tempcast.store import guidance
+
+
+def fetch_all(workspace: Workspace, sites: Sequence[Site], day: Day) -> None:
+    """Sites in use come first, so that the first downloads of new ones cannot use up their quota."""
+    from tempcast.ingest.fetch import fetch, refresh_all
+    from tempcast.sources.http import LimitReached, Unavailable
+
+    if outcome := day.attempt(None, "fetch", partial(refresh_all, workspace, sites)):
+        day.troubles += [Trouble(name, "fetch", reason) for name, reason in outcome.failed.items()]
+    for site in sites:
+        # Watched files or imported guidance show that the site's history is going to come from the user.
+        if not (site.source or site.watched or guidance.span(workspace.db, site)):
+            result = attempt(partial(fetch, workspace, site.name))
+            if isinstance(result, Exception):
+                day.fail(site, "fetch", result)
+            if isinstance(result, LimitReached | Unavailable):
+                return
+
+
+def import_watched(workspace: Workspace, site: Site, day: Day) -> None:
+    for import_one in watched_imports(workspace, site):
+        day.attempt(site, "import", import_one)

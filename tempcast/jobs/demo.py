@@ -1,0 +1,51 @@
+"""The main job on the bundled example data, in a store of its own."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tempcast.archive.workspace import Workspace, open_workspace
+from tempcast.core.site import Origin
+from tempcast.ingest.importing import import_files
+from tempcast.jobs.backtest import Plan, backtest
+from tempcast.jobs.forecast import Issued, issue_forecast
+from tempcast.jobs.train import Training, train
+from tempcast.parallel.batch import raise_failures
+from tempcast.settings import Settings
+from tempcast.store import sites
+
+MODELS = ("auto", "dual")
+_DATA = Path(__file__).parents[1] / "demo_data" / "beijing.csv.gz"
+_ORIGIN = Origin(
+    "thermometer",
+    "Beijing Capital Airport",
+    "Song Chen, Beijing PM2.5, UCI Machine Learning Repository, doi:10.24432/C5JS49, CC BY 4.0.",
+)
+_AUTUMN = Plan("2014-09-01", "2014-11-30")
+_FROSTY_EVENING = "2014-11-11T17:00"
+
+
+@contextmanager
+def demo_workspace(settings: Settings) -> Iterator[Workspace]:
+    """A temporary store that holds the example site. The user's own is never opened."""
+    with (
+        TemporaryDirectory() as folder,
+        open_workspace(Settings(db=Path(folder, "demo.db"), unit=settings.unit)) as opened,
+    ):
+        site = import_files(opened, [_DATA], "beijing", latitude=40.08, longitude=116.585).site
+        sites.save(opened.db, replace(site, origin=_ORIGIN))
+        yield opened
+
+
+def train_and_forecast(workspace: Workspace) -> Issued:
+    """Return the first model's forecast."""
+    site = workspace.site()
+    raise_failures(train(workspace, [site], MODELS, Training(until=_FROSTY_EVENING)))
+    first, *_ = [issue_forecast(workspace, site, model, at=_FROSTY_EVENING) for model in MODELS]
+    return first
+
+
+def replay_season(workspace: Workspace) -> None:
+    raise_failures(backtest(workspace, [workspace.site()], MODELS, _AUTUMN))

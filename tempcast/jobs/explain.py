@@ -1,0 +1,108 @@
+"""What a model weighed when it made a forecast."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from tempcast.archive.workspace import Workspace
+from tempcast.core.clock import Hour, iso, parse_hour, to_datetime
+from tempcast.core.errors import TempcastError
+from tempcast.core.forecast import Forecasts
+from tempcast.core.history import VARIABLES
+from tempcast.core.site import Site
+from tempcast.jobs.forecast import Issued, issuing_job
+from tempcast.jobs.train import is_usable
+from tempcast.plugin.registry import model_name
+from tempcast.store import forecasts, versions
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    site: Site
+    model: str
+    version: int
+    issued: Hour
+    by_variable: Mapping[str, Mapping[str, float]]  # "importance" and "feature_attention", if the model has them
+    by_hour: Mapping[Hour, float]  # the attention paid to each past hour, oldest first
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each weight. Those of one kind sum to 1."""
+        rows: list[tuple[object, ...]] = [
+            (kind, variable, None, weight)
+            for kind, weights in self.by_variable.items()
+            for variable, weight in weights.items()
+        ]
+        rows += [("attention", None, to_datetime(hour), weight) for hour, weight in self.by_hour.items()]
+        weights = pd.DataFrame(rows, columns=["kind", "variable", "time", "weight"])
+        about = {
+            "site": self.site.name,
+            "model": self.model,
+            "version": self.version,
+            "issued": to_datetime(self.issued),
+        }
+        weights["time"] = pd.to_datetime(weights["time"], utc=True)
+        return pd.DataFrame(about, index=weights.index).join(weights)
+
+
+def explain(
+    workspace: Workspace, site: str | None = None, model: str | None = None, at: str | None = None
+) -> Explanation:
+    """Explain the stored forecast that was issued `at`, or the newest. Nothing is trained or stored."""
+    place, name = workspace.site(site), model and model_name(model)
+    hour = None
+    if at is not None:
+        hour = workspace.last_reading(place) if str(at).lower() == "last" else parse_hour(at, place.clock)
+    silent = set()
+    for issued in _candidates(workspace, place, name, hour):
+        explanation = _read(issued)
+        if explanation.by_variable or explanation.by_hour:
+            return explanation
+        silent.add(explanation.model)
+    when = "" if hour is None else f" --at {iso(hour)}"
+    if silent:
+        raise TempcastError(
+            f"There are no importances or attention weights in {' or '.join(sorted(silent))} as trained here. "
+            f"Run `tempcast forecast --model dual{when}`, and explain that model."
+        )
+    raise TempcastError(
+        f"{place.name} has no such forecast to explain. Run `tempcast forecast --model {name or 'dual'}{when}`."
+    )
+
+
+def _candidates(workspace: Workspace, site: Site, model: str | None, hour: Hour | None) -> Iterator[Issued]:
+    """Each model's stored forecast, the newest first; then what each trained model would say now."""
+    stored = sorted(_stored(workspace, site, model, hour), key=lambda forecast: forecast.issued[0], reverse=True)
+    for forecast in stored:
+        summary = forecasts.load_summary(workspace.db, site, forecast.run, int(forecast.issued[0]))
+        yield Issued(site, forecast, summary)
+    last, heard = workspace.last_reading(site), {forecast.run.model for forecast in stored}
+    for version in versions.current(workspace.db, site):
+        wanted = version.model not in heard and model in (None, version.model) and hour in (None, last)
+        if wanted and is_usable(workspace, site, version, version.horizon):
+            log.info("%s has no such forecast stored, so it is run on the last reading.", version.model)
+            yield issuing_job(workspace, site, versions.load(workspace.db, version), version.horizon, last)()
+
+
+def _stored(workspace: Workspace, site: Site, model: str | None, hour: Hour | None) -> Iterator[Forecasts]:
+    db = workspace.db
+    for run in forecasts.runs(db, site, "live") + forecasts.runs(db, site, "hindcast"):
+        if model in (None, run.model) and (span := forecasts.span(db, site, run)):
+            issued = span[1] if hour is None else hour
+            if len(found := forecasts.load(db, site, run, issued, issued)):
+                yield found
+
+
+def _read(issued: Issued) -> Explanation:
+    forecast, arrays = issued.forecast, issued.summary.explanation
+    hour, attention = int(forecast.issued[0]), arrays.get("attention", [])
+    by_variable = {
+        kind: dict(zip(VARIABLES, arrays[kind], strict=True))
+        for kind in ("importance", "feature_attention")
+        if len(arrays.get(kind, ())) == len(VARIABLES)
+    }
+    by_hour = dict(enumerate(attention, start=hour + 1 - len(attention)))
+    return Explanation(issued.site, forecast.run.model, int(forecast.version[0]), hour, by_variable, by_hour)

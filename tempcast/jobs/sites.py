@@ -1,0 +1,137 @@
+"""Listing and changing sites."""
+
+import glob
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+
+import pandas as pd
+
+from tempcast.archive.workspace import Workspace
+from tempcast.core import clock
+from tempcast.core.clock import EARLIEST, LATEST, When
+from tempcast.core.errors import TempcastError, UsageError
+from tempcast.core.site import Site, Thresholds
+from tempcast.core.units import Unit
+from tempcast.plugin.registry import model_name
+from tempcast.sources import spans
+from tempcast.store import sites
+from tempcast.store.database import transaction
+
+THRESHOLDS = tuple(field.name for field in fields(Thresholds))
+
+
+def sites_frame(chosen: Sequence[Site]) -> pd.DataFrame:
+    """In °C."""
+    facts = ("latitude", "longitude", "elevation", "zone", "source")
+    rows = [
+        (site.name, *(getattr(site, name) for name in facts), *asdict(site.thresholds).values(), " ".join(site.models))
+        for site in chosen
+    ]
+    return pd.DataFrame(rows, columns=["site", *facts, *THRESHOLDS, "models"]).round(6)
+
+
+def every_site(workspace: Workspace) -> list[Site]:
+    return sites.every(workspace.db)
+
+
+def rename(workspace: Workspace, name: str | None, new_name: str) -> Site:
+    with _editing(workspace, name) as site:
+        return sites.save(workspace.db, replace(site, name=new_name))
+
+
+def remove(workspace: Workspace, name: str) -> None:
+    with _editing(workspace, name) as site:
+        sites.remove(workspace.db, site)
+
+
+def change(workspace: Workspace, name: str | None, typed: Mapping[str, str]) -> Site:
+    """Set any of THRESHOLDS, `zone` and `models`, as a person types them."""
+    with _editing(workspace, name) as site:
+        return sites.save(workspace.db, with_typed(site, typed, workspace.settings.unit))
+
+
+def with_typed(site: Site, typed: Mapping[str, str], unit: Unit) -> Site:
+    changes = {}
+    for setting, value in typed.items():
+        if setting == "zone":
+            site = replace(site, zone=str(clock.parse_zone(value)))
+        elif setting == "models":
+            site = replace(site, models=_models(value))
+        elif setting in THRESHOLDS:
+            changes[setting] = _chance(value) if setting == "alert_chance" else round(unit.parse(value), 6)
+        else:
+            raise UsageError(f"A site has no setting {setting!r}. It has: {', '.join(THRESHOLDS)}, zone, models.")
+    thresholds = replace(site.thresholds, **changes)
+    if thresholds.frost >= thresholds.heat:
+        frost, heat = (f"{unit.temperature(value):g} {unit.symbol}" for value in (thresholds.frost, thresholds.heat))
+        raise UsageError(f"The frost threshold, {frost}, must be below the heat threshold, {heat}. Check the unit.")
+    return replace(site, thresholds=thresholds)
+
+
+def watch(
+    workspace: Workspace, name: str | None, patterns: Sequence[str], *, guidance: bool = False, undo: bool = False
+) -> Site:
+    """Have `daily` import the files that match, or with `undo` stop it. To undo with no pattern stops all."""
+    if not (patterns or undo):
+        raise UsageError("Name a file, a folder or a quoted pattern such as 'logger/*.csv'.")
+    named = [_absolute(pattern) for pattern in patterns]
+    with _editing(workspace, name) as site:
+        held = {False: site.watched, True: site.watched_guidance}
+        if unknown := [pattern for pattern in named if undo and pattern not in (*held[False], *held[True])]:
+            raise TempcastError(f"{site.name} does not watch {unknown[0]}. See `tempcast sites show`.")
+        if not (undo or guidance) and site.source not in (None, "table", "grid"):
+            raise TempcastError(f"{site.name} takes its history from {site.source}. Watch files with another site.")
+        kept = {kind: [each for each in old if named and each not in named] for kind, old in held.items()}
+        kept[guidance] += [] if undo else dict.fromkeys(named)
+        return sites.save(workspace.db, replace(site, watched=tuple(kept[False]), watched_guidance=tuple(kept[True])))
+
+
+def exclude(
+    workspace: Workspace, name: str | None, start: When | None, end: When | None, *, undo: bool = False
+) -> Site:
+    """Distrust a period's readings, or with `undo` trust them again. Nothing is deleted."""
+    if start is None and not undo:
+        raise UsageError("Say when the bad readings begin, with --from.")
+    with _editing(workspace, name) as site:
+        first = EARLIEST if start is None else clock.parse_hour(start, site.clock)
+        last = (LATEST if undo else clock.current_hour()) if end is None else clock.parse_last_hour(end, site.clock)
+        if first > last:
+            raise UsageError(f"--from {start} is after {f'--to {end}' if end else 'now'}.")
+        period = first, last
+        if undo and not spans.within(site.excluded, period):
+            raise TempcastError(f"{site.name} has nothing excluded then. See `tempcast sites show`.")
+        excluded = spans.without(site.excluded, [period]) if undo else spans.merged([*site.excluded, period])
+        return sites.save(workspace.db, replace(site, excluded=tuple(excluded)))
+
+
+@contextmanager
+def _editing(workspace: Workspace, name: str | None) -> Iterator[Site]:
+    """Reading and writing in one transaction loses no change that another process makes meanwhile."""
+    with transaction(workspace.db):
+        yield workspace.site(name)
+
+
+def _models(typed: str) -> tuple[str, ...]:
+    names = re.findall(r"[^\s,;]+", typed)
+    return () if names == ["default"] else tuple(dict.fromkeys(map(model_name, names)))
+
+
+def _chance(typed: str) -> float:
+    """30%, 30 and 0.3 are all the same. A bare 1 could be either, so it is refused."""
+    match = re.fullmatch(r"(\d*[.,]?\d+)\s*(%?)", typed.strip())
+    number = float(match[1].replace(",", ".")) if match else 0
+    chance = number / 100 if match and (match[2] or number > 1) else number
+    if not 0 < chance < 1:
+        raise UsageError(f"{typed!r} is not a chance between 0% and 100%. Write it as 30% or 0.3.")
+    return chance
+
+
+def _absolute(pattern: str) -> str:
+    """Cron's working directory is not the user's. A folder stands for the files in it."""
+    path = Path(pattern).expanduser()
+    if path.exists():  # then brackets and the like are part of its name
+        return glob.escape(str(path.absolute())) + "/*" * path.is_dir()
+    return str(Path(glob.escape(str(Path.cwd()))) / path)

@@ -1,1 +1,0 @@
-"""What a daily run says: its files, its alerts and its summary."""

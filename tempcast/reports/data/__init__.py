@@ -1,0 +1,1 @@
+"""Results as DataFrames, CSV and JSON, always in UTC and °C."""

@@ -1,0 +1,99 @@
+"""Sending alerts through apprise. An alert URL holds a secret, so messages name it only by its position."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from pydantic import SecretStr
+
+from tempcast.core.errors import TempcastError, UsageError
+from tempcast.jobs.daily.alerting import Message
+from tempcast.parallel.workers import attempt
+from tempcast.settings import Settings
+
+if TYPE_CHECKING:
+    from apprise import Apprise
+
+LONGEST_SEND = 30  # seconds
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class AlertUrl:
+    number: int
+    url: SecretStr
+
+    def __call__(self, message: Message) -> None:
+        service, results = self.service(), []
+
+        def send() -> None:
+            results.append(attempt(lambda: bool(service.notify(message.body, message.title, "warning", "text"))))
+
+        # Socket timeouts do not stop a server that trickles, and apprise's own threads would keep the process alive.
+        sender = threading.Thread(target=send, daemon=True)
+        with _silence():
+            sender.start()
+            sender.join(LONGEST_SEND)
+        if results != [True]:
+            cause = "did not take the message" if results else f"did not answer in {LONGEST_SEND} s"
+            raise TempcastError(f"Alert URL {self.number} {cause}. Check the address and the service.")
+
+    def service(self) -> Apprise:
+        import apprise
+
+        service = apprise.Apprise(asset=apprise.AppriseAsset(async_mode=False, service_timeout=0))
+        with _silence():
+            if attempt(lambda: service.add([self.url.get_secret_value()])) is not True:
+                raise TempcastError(f"Alert URL {self.number} is not one that apprise knows. Check alert_urls.")
+        return service
+
+
+def alert_urls(settings: Settings) -> list[AlertUrl]:
+    return [AlertUrl(number, url) for number, url in enumerate(settings.alert_urls, start=1)]
+
+
+def send_test(settings: Settings) -> int:
+    """Send every destination a test message, and return how many there are."""
+    if not settings.alert_urls:
+        raise TempcastError("No alerts are set up. Add apprise URLs as alert_urls in the settings file.")
+    if failures := _tell_all(settings, Message("tempcast test", "Frost, heat and failure alerts will arrive here.")):
+        raise TempcastError("\n".join(failures))
+    return len(settings.alert_urls)
+
+
+@contextmanager
+def alerting_failure(settings: Settings) -> Iterator[None]:
+    """Alert of a failure that ends the whole run. It needs no store, because the store may be what failed."""
+    try:
+        yield
+    except UsageError:
+        raise
+    except Exception as error:
+        for failure in _tell_all(settings, Message("tempcast daily failed", str(error))):
+            log.warning("%s", failure)
+        raise
+
+
+def _tell_all(settings: Settings, message: Message) -> list[str]:
+    failures = []
+    for url in alert_urls(settings):
+        try:
+            url(message)
+        except TempcastError as error:
+            failures.append(str(error))
+    return failures
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    """Apprise and its HTTP libraries log the addresses that they call."""
+    before = logging.root.manager.disable
+    logging.disable()
+    try:
+        yield
+    finally:
+        logging.disable(before)
