@@ -31,7 +31,7 @@ def days_of(site: str) -> Days:
     record = record_of(site)
     offset, truth = record.site.solar_offset, record.truth
     numbers = np.arange((truth.start + offset) // DAY, (truth.end + offset) // DAY + 1)
-    hours = truth.between(numbers[0] * DAY - offset, (numbers[-1] + 1) * DAY - offset - 1).values
+    hours = truth.between(int(numbers[0]) * DAY - offset, (int(numbers[-1]) + 1) * DAY - offset - 1).values
     hours = hours.reshape(len(numbers), DAY, -1)
     means = np.where((~np.isnan(hours)).sum(axis=1) >= _LEAST_HOURS, known_mean(hours, axis=1), np.nan)
     values = np.hstack([means[:, ~np.isnan(means).all(axis=0)], dates(numbers * DAY)])

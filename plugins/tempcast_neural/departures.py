@@ -58,7 +58,9 @@ class Departures:
         return normal + self.level[:, :1]
 
     def _off_climate(self, hours: int, before: int) -> Floats:
-        means = np.stack([self.cases.past_mean(variable, hours, before) for variable in self.variables], axis=-1)
+        means: Floats = np.stack(
+            [self.cases.past_mean(variable, hours, before) for variable in self.variables], axis=-1
+        )
         normal: Floats = self.climate.mean(axis=1)[_day_of_year(self.cases.issued - before - hours // 2)]
         return means - normal
 

@@ -27,7 +27,8 @@ class Scaling:
         return {prefix + name: array for name, array in vars(self).items()}
 
     def __call__(self, values: Floats) -> Floats:
-        return (np.where(np.isnan(values), self.mean, values) - self.centre) / self.spread
+        scaled: Floats = (np.where(np.isnan(values), self.mean, values) - self.centre) / self.spread
+        return scaled
 
 
 def standard(values: Floats) -> Scaling:

@@ -45,7 +45,8 @@ def design(scaled: Floats, issued: Ints, seasonal: bool) -> Floats:
     ones = np.ones((len(issued), 1), np.float32)
     season = harmonics(issued, YEAR, 1) * (_BY_SEASON * seasonal)
     factors = np.hstack([ones, harmonics(issued, DAY, 2) * _BY_HOUR, season])
-    return (factors[:, :, None] * np.hstack([scaled, ones], dtype=np.float32)[:, None]).reshape(len(issued), -1)
+    products: Floats = factors[:, :, None] * np.hstack([scaled, ones], dtype=np.float32)[:, None]
+    return products.reshape(len(issued), -1)
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,8 @@ def train(
 
 
 def _shuffled(rows: Ints, schedule: Schedule) -> Ints:
-    return rows.take(torch.randperm(len(rows))[: schedule.sample].numpy())
+    sample: Ints = rows.take(torch.randperm(len(rows))[: schedule.sample].numpy())
+    return sample
 
 
 def _batches(lessons: Lessons, rows: Ints, size: int, device: torch.device) -> Iterator[tuple[Tensor, ...]]:

@@ -76,7 +76,8 @@ def combine(state: State, outlook: Outlook, valid: Ints) -> Consensus:
 def departures(state: State, models: Sequence[str], values: Floats, mean: Floats) -> Floats:
     """How far each known model lies from the mean, (cases, leads, known models). 0 where it is absent."""
     to_known = np.array([[name == known for known in state.facts["models"]] for name in models], np.float32)
-    return np.nan_to_num(values - mean[:, :, None]) @ to_known.reshape(len(models), len(state.facts["models"]))
+    apart: Floats = np.nan_to_num(values - mean[:, :, None]) @ to_known.reshape(len(models), len(state.facts["models"]))
+    return apart
 
 
 def _basis(hours: Ints) -> Floats:

@@ -85,7 +85,7 @@ class Guided:
         share = covered.mean(axis=1)
         regime = np.select([share == 0, share < 0.75], [WITHOUT_GUIDANCE, "with partial guidance"], NORMAL)
         present = [name for at, name in enumerate(outlook.models) if np.isfinite(outlook.t2m[:, :, at]).any()]
-        oldest = np.fmin.reduce(outlook.age, axis=2, initial=np.nan)[covered].max(initial=0)
+        oldest = float(np.fmin.reduce(outlook.age, axis=2, initial=np.nan)[covered].max(initial=0))
         return Prediction(mean, spread, regime, notes=_notes(state, present, oldest, int((~covered).sum())))
 
 

@@ -24,7 +24,7 @@ def scaled(features: Floats, scaling: Floats) -> Floats:
 def crossed(features: Floats, factors: Floats) -> Floats:
     """Every product of a feature (or 1) and a factor (or 1)."""
     one = np.ones((len(features), 1), np.float32)
-    products = np.hstack([one, factors])[:, :, None] * np.hstack([one, features])[:, None, :]
+    products: Floats = np.hstack([one, factors])[:, :, None] * np.hstack([one, features])[:, None, :]
     return products.reshape(len(features), -1)
 
 

@@ -1,6 +1,6 @@
 """Array types, and the few operations on series with gaps that many modules need."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,7 @@ def known_mean(values: Floats, axis: int | None = None) -> Floats:
     """The mean of the values that are not NaN, and NaN (without a warning) where there are none."""
     known = ~np.isnan(values)
     with np.errstate(invalid="ignore"):
-        mean: Floats = np.where(known, values, 0).sum(axis) / known.sum(axis, dtype=values.dtype)
-    return mean
+        return cast("Floats", np.where(known, values, 0).sum(axis) / known.sum(axis, dtype=values.dtype))
 
 
 def carry_forward(values: Floats, axis: int = 0) -> tuple[Floats, Ints]:

@@ -69,7 +69,7 @@ class Cases:
     @property
     def variables(self) -> tuple[str, ...]:
         """The variables that at least half as many cases have as have a temperature."""
-        counts = {variable: (~np.isnan(self.past(variable, 1))).sum() for variable in VARIABLES}
+        counts = {variable: int((~np.isnan(self.past(variable, 1))).sum()) for variable in VARIABLES}
         return tuple(variable for variable, count in counts.items() if 2 * count >= max(1, counts["t2m"]))
 
     @property

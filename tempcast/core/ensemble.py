@@ -32,7 +32,8 @@ class Ensemble:
     def members(self, leads: slice) -> Floats:
         """(cases, leads, members)"""
         mean, scale = (part[:, leads, None].astype(np.float32) for part in (self.mean, self.scale))
-        return mean + scale * np.ascontiguousarray(self.paths[:, leads].T)
+        members: Floats = mean + scale * np.ascontiguousarray(self.paths[:, leads].T)
+        return members
 
     def whole_periods(self, solar_offset: int) -> Iterator[tuple[Period, slice]]:
         """The days and nights that lie wholly inside the forecast, each with its leads (0 is the first)."""

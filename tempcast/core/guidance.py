@@ -83,4 +83,5 @@ class Guidance:
 
 
 def _key(valid: Ints, known_at: Ints) -> Ints:
-    return valid.astype(np.int64) * _INSTANTS + (known_at - EARLIEST * HOUR)
+    key: Ints = valid.astype(np.int64) * _INSTANTS + (known_at - EARLIEST * HOUR)
+    return key

@@ -77,4 +77,5 @@ class History:
     def t2m_at(self, hours: Ints) -> Floats:
         """Temperatures at hours of any shape, NaN outside the series."""
         padded = np.concatenate([[np.nan], self["t2m"], [np.nan]])
-        return padded.take(hours - self.start + 1, mode="clip")
+        t2m: Floats = padded.take(hours - self.start + 1, mode="clip")
+        return t2m

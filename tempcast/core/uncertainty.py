@@ -40,7 +40,7 @@ def fit_errors(held_out: Examples, prediction: Prediction, solar_offset: int) ->
         rows = regime == name
         arrays |= {f"{name}.{key}": array for key, array in _fit_regime(held_out[rows], prediction[rows]).items()}
     facts = {"regimes": regimes, "offsets": {}, "resolution": _resolution(held_out.outcomes)}
-    sample = np.flatnonzero(regime == regimes[0])[scattered(counts.max(), _CASES_FOR_OFFSETS)]
+    sample = np.flatnonzero(regime == regimes[0])[scattered(int(counts.max()), _CASES_FOR_OFFSETS)]
     offsets = _fit_offsets(State(arrays, facts), held_out[sample], prediction[sample], solar_offset)
     return State(arrays, facts | {"offsets": offsets})
 

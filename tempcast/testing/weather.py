@@ -36,7 +36,7 @@ def made_up_record(days: int, *, start: Hour = START, guided: bool = True, seed:
     }
     history = History.of(hours, {name: values.round(2) for name, values in columns.items()})
     history.values[1:-1][random.random(len(hours) - 2) < 0.01] = np.nan
-    curves = [t2m + bias + wandering(1.2, 8) for bias in (1.5, -0.5)]
+    curves: list[Floats] = [t2m + bias + wandering(1.2, 8) for bias in (1.5, -0.5)]
     guidance = _guidance(hours, curves, history) if guided else Guidance.none()
     return Record(Site("made-up", 50, 0), history, guidance=guidance)
 

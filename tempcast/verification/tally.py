@@ -98,7 +98,8 @@ class _Sums:
     @cached_property
     def resampled(self) -> Floats:
         """(groups, resamples)"""
-        return self.weekly.T @ _draws(len(self.weekly))
+        totals: Floats = self.weekly.T @ _draws(len(self.weekly))
+        return totals
 
 
 @dataclass(frozen=True)

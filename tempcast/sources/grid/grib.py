@@ -94,4 +94,5 @@ def _product(name: str, message: cfgrib.Message, variable: str) -> Product:
 
 
 def _array(message: cfgrib.Message, key: str) -> Floats:
-    return np.atleast_1d(message[key])
+    values: Floats = np.atleast_1d(message[key])
+    return values

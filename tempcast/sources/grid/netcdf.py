@@ -100,7 +100,7 @@ def _read(name: str, dataset: xr.Dataset, site: Point | None) -> Contents:
     return contents
 
 
-def _axis(name: str, dataset: xr.Dataset, *spellings: str) -> xr.Variable:
+def _axis(name: str, dataset: xr.Dataset, *spellings: str) -> xr.Variable[Any, Any]:
     for spelling in spellings:
         for key, axis in dataset.variables.items():
             if str(key).lower() == spelling:
@@ -108,7 +108,9 @@ def _axis(name: str, dataset: xr.Dataset, *spellings: str) -> xr.Variable:
     raise TempcastError(f"{name} has no {' or '.join(spellings)} coordinate. Import the original file.")
 
 
-def _at_cells(field: xr.Variable, grid: dict[Hashable, int], nearby: Nearby, steps: dict[Hashable, int]) -> Floats:
+def _at_cells(
+    field: xr.Variable[Any, Any], grid: dict[Hashable, int], nearby: Nearby, steps: dict[Hashable, int]
+) -> Floats:
     """The values at the nearby cells, (steps, cells). Only the box around them is read from the disk."""
     positions = dict(zip(grid, np.unravel_index(nearby.positions, [*grid.values()]) if grid else (), strict=True))
     box = {dim: np.unique(along) for dim, along in positions.items()}
@@ -122,6 +124,6 @@ def _at_cells(field: xr.Variable, grid: dict[Hashable, int], nearby: Nearby, ste
     return np.concatenate(blocks)
 
 
-def _spread(variable: xr.Variable, sizes: dict[Hashable, int]) -> NDArray[Any]:
+def _spread(variable: xr.Variable[Any, Any], sizes: dict[Hashable, int]) -> NDArray[Any]:
     """The values along these dimensions, in this order, repeated along those that the variable lacks."""
     return np.asarray(variable.set_dims(sizes))  # type: ignore[no-untyped-call]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -15,7 +16,11 @@ _LONGEST_LEAD = np.timedelta64(24, "h")  # ERA5-Land is laid out as a day of ste
 
 
 def product_of(
-    name: str, dataset: xr.Dataset, fields: Sequence[xr.DataArray], latitude: xr.Variable, longitude: xr.Variable
+    name: str,
+    dataset: xr.Dataset,
+    fields: Sequence[xr.DataArray],
+    latitude: xr.Variable[Any, Any],
+    longitude: xr.Variable[Any, Any],
 ) -> Product:
     """The product that these fields belong to. Forecasts, ensembles and means are refused."""
     spacing = _spacing(fields[0], latitude, longitude)
@@ -39,7 +44,7 @@ def product_of(
     return product
 
 
-def _spacing(field: xr.DataArray, *axes: xr.Variable) -> float:
+def _spacing(field: xr.DataArray, *axes: xr.Variable[Any, Any]) -> float:
     """The grid's step in degrees, or 0 if it cannot be told."""
     steps = [np.abs(np.diff(axis.values)).min() for axis in axes if axis.ndim == 1 and axis.size > 1]
     return round(float(field.attrs.get("GRIB_iDirectionIncrementInDegrees", min(steps, default=0))), 3)

@@ -28,7 +28,7 @@ def is_cumulative(hours: Ints, mm: Floats, labelled: bool | None) -> bool | None
     before = _an_hour_earlier(hours, mm)
     after_rain, restarts = before > _WET, hours % DAY == 1
     falls = after_rain & (mm < before - _PACKING_NOISE)
-    chances = (after_rain & ~restarts).sum()
+    chances = int((after_rain & ~restarts).sum())
     falling = (falls & ~restarts).sum() / max(1, chances)
     if falling > 1 / 4:
         return False

@@ -21,7 +21,7 @@ def to_utc(wall: Floats, zone: tzinfo, lines: Ints, *, standard_time: bool = Fal
     readings = [times.tz_localize(zone, np.full(len(wall), summer), "NaT") for summer in (True, False)]
     skipped = np.flatnonzero(readings[0].isna())
     if len(skipped):
-        row = skipped[0]
+        row = int(skipped[0])
         raise TempcastError(
             f"line {lines[row]} has {times[row]:%Y-%m-%d %H:%M}, which did not exist in {zone}. "
             f"A logger that keeps one clock all year needs a fixed offset, such as {_fixed(zone, times[row])}."
