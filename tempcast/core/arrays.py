@@ -17,6 +17,15 @@ def known_mean(values: Floats, axis: int | None = None) -> Floats:
         return cast("Floats", np.where(known, values, 0).sum(axis) / known.sum(axis, dtype=values.dtype))
 
 
+def known_median(values: Floats) -> Floats:
+    """The median along the last axis of the values that are not NaN. It is many times quicker than numpy's."""
+    if not values.shape[-1]:
+        return np.full(values.shape[:-1], np.nan)
+    ordered, count = np.sort(values, axis=-1), (~np.isnan(values)).sum(axis=-1, keepdims=True)
+    middle = np.take_along_axis(ordered, (count - 1) // 2, -1) + np.take_along_axis(ordered, count // 2, -1)
+    return middle[..., 0] / 2
+
+
 def carry_forward(values: Floats, axis: int = 0) -> tuple[Floats, Ints]:
     """Fill each gap with the last value before it. Also return how many steps old each value is."""
     shape = [1] * values.ndim
