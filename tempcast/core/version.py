@@ -28,7 +28,7 @@ class Version:
     persistence_rmse: float  # on the same cases
     guided: bool  # whether there was guidance to learn from
     code: str  # the plugin's version and a hash of its source
-    trained_at: Instant
+    trained_at: Instant = 0  # 0 until stored
     id: int = 0  # 0 until stored
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from tempcast.core.clock import Hour
+from tempcast.core.clock import Hour, now
 from tempcast.core.errors import TempcastError
 from tempcast.core.site import Site
 from tempcast.core.version import State, Trained, Version
@@ -21,7 +21,8 @@ _ERRORS = ""  # the error paths are filed under a name that no model can have
 
 def save(db: Database, site: Site, trained: Trained, role: Role) -> Trained:
     """Add a version. Every version stays on record, but only the newest of each role keeps its weights."""
-    row = asdict(trained.version) | {"id": None, "site_id": site.id, "role": role}
+    version = replace(trained.version, trained_at=now())
+    row = asdict(version) | {"id": None, "site_id": site.id, "role": role}
     row["options"] = json.dumps(row["options"], sort_keys=True)
     with transaction(db):
         db.execute(
@@ -33,7 +34,7 @@ def save(db: Database, site: Site, trained: Trained, role: Role) -> Trained:
         if role != "rejected":
             packed = pack({**trained.states, _ERRORS: trained.errors})
             db.execute("INSERT INTO weights VALUES (?, ?, ?)", [version_id, *packed])
-    return replace(trained, version=replace(trained.version, id=version_id))
+    return replace(trained, version=replace(version, id=version_id))
 
 
 def newest(db: Database, site: Site, model: str, role: Role = "live") -> Version | None:
