@@ -1,9 +1,8 @@
 """The tuned recipe's linear skip: a ridge regression from the window straight to every lead."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
-from typing import Self
 
 import numpy as np
 
@@ -18,7 +17,6 @@ _TEMPERATURE_SPANS = (0, 1, 2, 3, 6, 9, 12, 15, 18, 21, 24, 25)
 _OTHER_SPANS = (0, 1, 3, 7, 13, 25)
 # How strongly a predictor's effect may vary with the hour of the day (two harmonics) and with the season.
 _BY_HOUR, _BY_SEASON = np.array([0.7, 0.3, 0.7, 0.3], np.float32), 0.2
-_MOST_PASSES = 30
 
 
 def predictors(departures: Departures) -> Floats:
@@ -49,29 +47,8 @@ def design(scaled: Floats, issued: Ints, seasonal: bool) -> Floats:
     return products.reshape(len(issued), -1)
 
 
-@dataclass(frozen=True)
-class Ridge:
-    """It keeps XᵀX, so that it can take in new cases without the old ones and still weigh all alike."""
-
-    weights: Floats  # (terms, leads)
-    gram: Floats  # (terms, terms), with the penalty
-
-    @classmethod
-    def blank(cls, predictors: int, leads: int, seasonal: bool) -> Self:
-        terms = design(np.zeros((1, predictors)), np.zeros(1, int), seasonal).shape[1]
-        penalty = _PENALTY if seasonal else _PENALTY_UNDER_A_YEAR
-        return cls(np.zeros((terms, leads), np.float32), penalty * np.eye(terms, dtype=np.float32))
-
-    def absorb(self, terms: Floats, targets: Floats) -> Self:
-        """Missing targets are masked, by passes that each shrink their pull by the share that is missing."""
-        missing = np.isnan(targets)
-        share = np.clip(missing.mean(axis=0).max(), 0.01, 0.99)
-        gram = self.gram + terms.T @ terms
-        inverse, weights = np.linalg.inv(gram.astype(np.float64)), self.weights
-        for _ in range(min(_MOST_PASSES, int(np.log(0.005) / np.log(share)))):
-            errors = np.where(missing, 0, targets - terms @ weights)
-            weights = (weights + inverse @ (terms.T @ errors - self.gram @ (weights - self.weights))).astype(np.float32)
-        return type(self)(weights, gram)
+def penalty(seasonal: bool) -> float:
+    return _PENALTY if seasonal else _PENALTY_UNDER_A_YEAR
 
 
 def _span_means(hourly: Floats, edges: Sequence[int]) -> list[Floats]:

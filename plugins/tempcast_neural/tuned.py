@@ -8,6 +8,7 @@ import numpy as np
 from tempcast.core.arrays import Floats, known_mean, scattered
 from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY
+from tempcast.learning.regression import Ridge
 from tempcast.plugin import Cases, Examples, Needs, Split, State
 from tempcast_neural import scaling, skip
 from tempcast_neural.departures import MONTH, Departures, climate_table
@@ -16,7 +17,6 @@ from tempcast_neural.network import Shape
 from tempcast_neural.optimisers import adam
 from tempcast_neural.scaling import Scaling
 from tempcast_neural.schedule import Schedule
-from tempcast_neural.skip import Ridge
 
 _FOREST = Forest(trees=20, depth=6, cases=3000)
 _CHUNK = 8192  # cases in memory at once
@@ -57,19 +57,19 @@ class Tuned:
             ahead = sample.outcomes - departures.normal_ahead()
             state = _with(state, {"importance": _FOREST.importance(latest, ahead, seed)})
 
-        state = _with(state, vars(Ridge.blank(predictors.shape[1], cases.horizon, departures.seasonal)))
         # A closed form has nothing to stop early, so it may learn from the validation cases too.
         state = self.update(self.update(state, data.train), data.validation)
         remainder = np.sqrt(known_mean((sample.outcomes - self.baseline(state, sample.cases)) ** 2))
         return _with(state, {"scale": np.array([max(remainder, 0.01)])})
 
     def update(self, state: State, new: Examples) -> State:
-        ridge = Ridge(state.arrays["weights"], state.arrays["gram"])
         for first in range(0, len(new), _CHUNK):
             chunk = new[first : first + _CHUNK]
             normal, terms = _normal_and_terms(state, chunk.cases)
-            ridge = ridge.absorb(terms, chunk.outcomes - normal)
-        return _with(state, vars(ridge))
+            ridge, penalty = Ridge(terms, state.arrays.get("gram")), skip.penalty(state.facts["seasonal"])
+            weights = ridge.solve(chunk.outcomes - normal, penalty, state.arrays.get("weights"))
+            state = _with(state, {"gram": ridge.gram, "weights": weights})
+        return state
 
     def shape(self, state: State) -> Shape:
         variables = len(state.facts["variables"])

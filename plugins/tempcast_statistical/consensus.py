@@ -12,8 +12,8 @@ from tempcast.core.arrays import Floats, Ints
 from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY, YEAR
 from tempcast.core.guidance import Outlook
+from tempcast.learning.regression import Ridge, crossed
 from tempcast.plugin import State
-from tempcast_statistical.regression import Ridge, crossed
 
 _PRIOR_DAYS = 2  # the weight of "no bias"
 _FEWEST_DAYS = 3  # for a model to count as known

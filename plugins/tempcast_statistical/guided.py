@@ -13,12 +13,12 @@ from tempcast.core.arrays import Floats, Mask, scattered
 from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
+from tempcast.learning.regression import Ridge, crossed, fit_scaling, random_layer, scaled, waves
 from tempcast.plugin import Cases, Needs, Prediction, Split, State
 from tempcast_statistical import trees
 from tempcast_statistical.consensus import current, fit_consensus
 from tempcast_statistical.guidance_features import AGE, WINDOW, GuidanceFeatures, describe
 from tempcast_statistical.references import Climatology, last_day_repeated
-from tempcast_statistical.regression import Ridge, crossed, fit_scaling, random_layer, scaled, waves
 
 _MOST_ROWS = 45_000
 _CASES_AT_ONCE = 200

@@ -13,9 +13,9 @@ from tempcast.core.arrays import Floats, known_mean, scattered
 from tempcast.core.climate import covers_year, fit_climate, harmonics
 from tempcast.core.clock import DAY, YEAR
 from tempcast.core.history import VARIABLES
+from tempcast.learning.regression import Ridge, crossed, fit_scaling, random_layer, scaled, waves
 from tempcast.plugin import Cases, Needs, Prediction, Split, State
 from tempcast_statistical.history_features import WINDOW, HistoryFeatures, describe
-from tempcast_statistical.regression import Ridge, crossed, fit_scaling, random_layer, scaled, waves
 
 _MOST_CASES = 12_000
 _UNITS = 800

@@ -13,6 +13,7 @@ from typing import Any
 import pluggy
 from pydantic import ValidationError
 
+from tempcast import learning
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.site import check_name
 from tempcast.plugin import hookspecs
@@ -68,10 +69,11 @@ def build_source(name: str) -> Source:
 
 @cache
 def code_of(model: str) -> str:
-    """The plugin's version and a hash of its source, so that edited code never runs on old weights."""
+    """The plugin's version and a hash of its code and the shared code, so that new code never runs on old weights."""
     package = import_module(installed().models[model].target.partition(":")[0].partition(".")[0])
     folders = getattr(package, "__path__", [])
     files = [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))] or [Path(str(package.__file__))]
+    files += sorted(Path(learning.__file__).parent.glob("*.py"))
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files))
     return f"{installed().providers[model]} {digest.hexdigest()[:12]}"
 

@@ -8,7 +8,6 @@ import torch
 from tempcast_neural.network import Network, Shape
 from tempcast_neural.optimisers import adam, nadam
 from tempcast_neural.schedule import Schedule
-from tempcast_neural.skip import Ridge
 from tempcast_neural.training import Lessons, train
 
 SCHEDULE = Schedule(adam, 0.1, "constant", batch=8, epochs=100, patience=3)
@@ -69,17 +68,3 @@ def test_the_optimisers_step_as_torchs_own(ours, theirs):
 def test_the_rate_decays_by_the_initial_rate_over_the_epochs():
     rates = replace(SCHEDULE, course="decay", rate=0.5, epochs=2).rates(cases=9)
     assert list(rates) == pytest.approx([0.5, 0.5 / 1.25, 0.5 / 1.5, 0.5 / 1.75])
-
-
-def test_the_skip_learned_in_parts_with_gaps_is_the_ridge_regression_on_what_is_known():
-    from sklearn.linear_model import Ridge as Oracle
-
-    random = np.random.default_rng(0)
-    terms = random.normal(size=(4000, 3)).astype(np.float32)
-    targets = (terms @ [[1, 0], [2, -1], [0, 3]] + random.normal(size=(4000, 2)) / 10).astype(np.float32)
-    targets[random.random(4000) < 0.6, 1] = np.nan
-    blank = Ridge(np.zeros((3, 2), np.float32), 5 * np.eye(3, dtype=np.float32))
-    weights = blank.absorb(terms[:3000], targets[:3000]).absorb(terms[3000:], targets[3000:]).weights
-    for lead, known in enumerate(~np.isnan(targets.T)):
-        oracle = Oracle(alpha=5, fit_intercept=False).fit(terms[known], targets[known, lead])
-        assert weights[:, lead] == pytest.approx(oracle.coef_, abs=0.03 if lead else 1e-4)

@@ -3,8 +3,8 @@ from numpy.testing import assert_allclose
 from sklearn import linear_model
 
 from tempcast.core.climate import fit_climate, normal_at
+from tempcast.learning.regression import Ridge
 from tempcast_statistical import trees
-from tempcast_statistical.regression import Ridge
 
 RANDOM = np.random.default_rng(0)
 FEATURES = RANDOM.standard_normal((3000, 8)).astype(np.float32)
@@ -20,6 +20,15 @@ def test_ridge_agrees_with_scikit_learn():
     for penalty in (50.0, np.array([1.0, 900.0])):
         expected = linear_model.Ridge(penalty, fit_intercept=False).fit(FEATURES, TARGETS).coef_.T
         assert_allclose(Ridge(FEATURES).solve(TARGETS, penalty), expected, atol=1e-4)
+
+
+def test_ridge_learned_in_parts_with_gaps_is_the_regression_on_what_is_known():
+    targets = np.where((FEATURES[:, :1] > -0.3) & [False, True], np.nan, FEATURES[:, :2] + FEATURES[:, 2:4] / 2)
+    first = Ridge(FEATURES[:2500])
+    weights = Ridge(FEATURES[2500:], first.gram).solve(targets[2500:], 5.0, first.solve(targets[:2500], 5.0))
+    for column, known in enumerate(~np.isnan(targets.T)):
+        expected = linear_model.Ridge(5, fit_intercept=False).fit(FEATURES[known], targets[known, column]).coef_
+        assert_allclose(weights[:, column], expected, atol=0.02 if column else 1e-4)
 
 
 def test_a_year_gives_the_seasons_and_two_months_are_not_extrapolated():

@@ -1,10 +1,14 @@
-"""The regressions that the statistical models share. All are solved in closed form, so training repeats exactly."""
+"""Regressions that are solved in closed form, so training repeats exactly."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from tempcast.core.arrays import Floats, known_mean
 
 _FURTHEST = 5  # standard deviations; an input beyond all experience must not be extrapolated on
+_MOST_PASSES, _PULL_LEFT = 30, 0.01
 
 
 def fit_scaling(features: Floats) -> Floats:
@@ -29,22 +33,35 @@ def crossed(features: Floats, factors: Floats) -> Floats:
 
 
 class Ridge:
-    """Ridge regressions on one design, which share the costly Gram matrix."""
+    """Ridge regressions on one design, which share the costly Gram matrix XᵀX.
 
-    def __init__(self, design: Floats) -> None:
+    To take in new rows without the old ones, pass the old `gram` here and the old weights to `solve`.
+    """
+
+    def __init__(self, design: Floats, earlier: Floats | None = None) -> None:
         self._design = design
-        self._gram = (design.T @ design).astype(np.float64)
+        self._earlier = np.zeros((design.shape[1],) * 2, np.float32) if earlier is None else earlier
+        self.gram = self._earlier + design.T @ design
 
-    def solve(self, targets: Floats, penalty: Floats | float) -> Floats:
+    def solve(self, targets: Floats, penalty: Floats | float, start: Floats | None = None) -> Floats:
         """Weights (columns, targets), with one penalty or one for each target. Missing targets are left out."""
-        known = ~np.isnan(targets)
-        # Each target's products are scaled up for the rows that it lacks, to match the Gram matrix.
-        products = self._design.T @ np.where(known, targets, 0).astype(np.float32) / np.maximum(known.mean(axis=0), 0.2)
+        start = np.zeros((len(self.gram), targets.shape[1]), np.float32) if start is None else start
+        divide, missing, weights = self._divider(penalty), np.isnan(targets), start
+        # The Gram matrix counts the rows with missing targets too. Each pass shrinks their pull by their share.
+        share = np.clip(missing.sum(axis=0).max() / max(len(targets), 1), 1e-9, 0.99)
+        for _ in range(min(_MOST_PASSES, int(np.ceil(np.log(_PULL_LEFT) / np.log(share))))):
+            errors = np.where(missing, 0, targets - self._design @ weights).astype(np.float32)
+            slope = self._design.T @ errors - self._earlier @ (weights - start) - penalty * (weights - start)
+            weights = (weights + divide(slope)).astype(np.float32)
+        return weights
+
+    def _divider(self, penalty: Floats | float) -> Callable[[Floats], Floats]:
+        """A function that multiplies by the inverse of the penalised Gram matrix."""
+        gram = self.gram.astype(np.float64)
         if np.ndim(penalty) == 0:
-            return np.linalg.solve(self._gram + penalty * np.eye(len(self._gram)), products).astype(np.float32)
-        strengths, axes = np.linalg.eigh(self._gram)
-        weights: Floats = axes @ (axes.T @ products / (np.maximum(strengths, 0)[:, None] + penalty))
-        return weights.astype(np.float32)
+            return partial(np.linalg.solve, gram + penalty * np.eye(len(gram)))
+        strengths, axes = np.linalg.eigh(gram)
+        return lambda values: axes @ (axes.T @ values / (np.maximum(strengths, 0)[:, None] + penalty))
 
 
 def random_layer(reach: Floats, units: int) -> Floats:

@@ -1,0 +1,1 @@
+"""Pieces of statistics that several models share. A change here retrains every model."""
