@@ -1,4 +1,8 @@
-"""Adam and NAdam on torch's functional forms, because its optimiser classes take a second to import."""
+"""Adam and NAdam, as calls to torch's functional forms.
+
+The classes in torch.optim take the same steps, but building one imports torch._dynamo. With torch 2.16 that took
+1.0 to 1.2 s of CPU, nearly as long as importing torch itself, and every training and weekly update would pay it.
+"""
 
 from collections.abc import Callable
 
