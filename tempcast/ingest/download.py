@@ -16,9 +16,9 @@ from tempcast.plugin.registry import build_source
 from tempcast.plugin.source import Chunk, Request, Source
 from tempcast.results.fetched import Fetched
 from tempcast.sources import open_meteo, spans
+from tempcast.sources.guidance.open_meteo import fetch_live, fetch_past
+from tempcast.sources.history import reanalysis
 from tempcast.sources.http import LimitReached, ServiceError, Unavailable
-from tempcast.sources.open_meteo import archive
-from tempcast.sources.open_meteo.guidance import fetch_live, fetch_past
 from tempcast.sources.spans import Span
 from tempcast.store import guidance, history, memos, sites
 from tempcast.store.database import transaction
@@ -115,7 +115,7 @@ class _Download:
         final = history.span(self.db, self.job.site)
         if source and source.delayed and final:
             periods = prompt_periods(self.workspace, self.job, final[0])
-            self._fetch(PROMPT, lambda request: archive.fetch_prompt(replace(request, end=self.prompt_end), periods))
+            self._fetch(PROMPT, lambda request: reanalysis.fetch_prompt(replace(request, end=self.prompt_end), periods))
             self.prompt_end = final[0] - 1  # or each round would ask for the unsettled newest days again
         if self.wants_live:
             self.wants_live = False

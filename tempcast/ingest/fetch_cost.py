@@ -20,7 +20,9 @@ from tempcast.ingest.download import (
     stored_span,
 )
 from tempcast.plugin.registry import build_source
-from tempcast.sources.open_meteo import archive, guidance, quota
+from tempcast.sources.guidance import open_meteo as guidance
+from tempcast.sources.history import reanalysis as archive
+from tempcast.sources.open_meteo import quota
 from tempcast.sources.spans import DEFAULT_START
 
 log = logging.getLogger(__name__)

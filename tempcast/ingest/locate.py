@@ -8,9 +8,9 @@ from tempcast.archive.workspace import Workspace
 from tempcast.core.errors import UsageError
 from tempcast.core.site import LONGEST_NAME, Site, wrap_longitude
 from tempcast.ingest.download import shared_memo
+from tempcast.sources.history.iem import stations
+from tempcast.sources.history.iem.airport import FARTHEST_CHOSEN_KM
 from tempcast.sources.http import Effort, ServiceError
-from tempcast.sources.iem import stations
-from tempcast.sources.iem.airport import FARTHEST_CHOSEN_KM
 from tempcast.sources.open_meteo import places
 from tempcast.store import sites
 

@@ -16,9 +16,11 @@ from tempcast.core.site import Site, distance_km
 from tempcast.plugin.registry import build_source
 from tempcast.plugin.source import Request
 from tempcast.settings import Settings
+from tempcast.sources.guidance import open_meteo as guidance
+from tempcast.sources.history import reanalysis
+from tempcast.sources.history.iem import reports, stations
 from tempcast.sources.http import Effort
-from tempcast.sources.iem import reports, stations
-from tempcast.sources.open_meteo import archive, guidance, places
+from tempcast.sources.open_meteo import places
 
 # Every service covers it, and its airport reports all six variables around the clock.
 _CHICAGO = Site("Chicago", 41.96, -87.93)
@@ -37,8 +39,8 @@ def check_services(settings: Settings, *, cds: bool = False) -> list[Check]:
     """Copernicus is tried only if asked, since it needs a key and its jobs can queue for long."""
     request = Request(_CHICAGO, settings, patience=0)
     probes: dict[str, Callable[[Request], str]] = {
-        "reanalysis": partial(_archive, model=archive.FINAL, most_behind=10 * DAY),
-        "prompt series": partial(_archive, model=archive.PROMPT, most_behind=DAY // 2),
+        "reanalysis": partial(_archive, model=reanalysis.FINAL, most_behind=10 * DAY),
+        "prompt series": partial(_archive, model=reanalysis.PROMPT, most_behind=DAY // 2),
         "current guidance": _current_guidance,
         **{f"past guidance, {model}": partial(_past_guidance, model=model) for model in settings.guidance_models},
         "place search": _place_search,
@@ -61,7 +63,7 @@ def _check(service: str, probe: Callable[[Request], str], request: Request) -> C
 
 def _archive(request: Request, model: str, most_behind: int) -> str:
     now = clock.current_hour()
-    return _judge(archive.series(request, model, (now - _LOOK_BACK, now))[0], most_behind)
+    return _judge(reanalysis.series(request, model, (now - _LOOK_BACK, now))[0], most_behind)
 
 
 def _current_guidance(request: Request) -> str:

@@ -8,8 +8,8 @@ from tempcast.plugin import SourceSpec, hookimpl
 @hookimpl
 def register_sources(register: Callable[[SourceSpec], None]) -> None:
     for name, summary, target in (
-        ("open-meteo", "ERA5-Land and ERA5 for any place, without a key", "open_meteo.archive:Reanalysis"),
+        ("open-meteo", "ERA5-Land and ERA5 for any place, without a key", "reanalysis:Reanalysis"),
         ("station", "The nearest airport's reports, from the Iowa Environmental Mesonet", "iem.airport:Airport"),
         ("cds", "ERA5-Land from the Copernicus Climate Data Store, with a key", "cds:Cds"),
     ):
-        register(SourceSpec(name, summary, f"{__name__}.{target}"))
+        register(SourceSpec(name, summary, f"{__name__}.history.{target}"))

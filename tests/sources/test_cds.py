@@ -18,8 +18,8 @@ from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.site import Site
 from tempcast.plugin.source import Request
 from tempcast.settings import load_settings
-from tempcast.sources.cds import Cds, orders, service, source
 from tempcast.sources.grid.cells import Point
+from tempcast.sources.history.cds import Cds, orders, service, source
 from tests.data import hour
 from tests.standins import cds as standin
 from tests.standins import fixtures

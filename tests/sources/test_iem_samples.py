@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tempcast.sources.iem import reports, stations
+from tempcast.sources.history.iem import reports, stations
 from tests.data import hour, seconds
 
 

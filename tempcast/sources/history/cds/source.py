@@ -15,13 +15,13 @@ from tempcast.core.clock import DAY
 from tempcast.core.errors import UsageError
 from tempcast.plugin.source import Chunk, Request
 from tempcast.sources import spans
-from tempcast.sources.cds import orders
-from tempcast.sources.cds.orders import GRIDDED, TIME_SERIES
-from tempcast.sources.cds.service import JobFailed, NotYetAvailable, Service, StillQueued
 from tempcast.sources.grid import GridImport, NoLandCell, read_grids
 from tempcast.sources.grid.cells import Point
 from tempcast.sources.grid.joining import CREDIT
 from tempcast.sources.grid.rain import Total
+from tempcast.sources.history.cds import orders
+from tempcast.sources.history.cds.orders import GRIDDED, TIME_SERIES
+from tempcast.sources.history.cds.service import JobFailed, NotYetAvailable, Service, StillQueued
 from tempcast.sources.spans import Coverage, Span
 
 LONGEST_WAIT = 1800  # seconds for one job

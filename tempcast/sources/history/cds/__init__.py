@@ -1,5 +1,5 @@
 """ERA5-Land from the Copernicus Climate Data Store."""
 
-from tempcast.sources.cds.source import Cds
+from tempcast.sources.history.cds.source import Cds
 
 __all__ = ["Cds"]

@@ -14,10 +14,10 @@ from tempcast.core.clock import HOUR
 from tempcast.core.history import History
 from tempcast.plugin.source import Request, SharedMemos
 from tempcast.sources.derived import wind_components
+from tempcast.sources.history.iem import NAME
+from tempcast.sources.history.iem.stations import Station
 from tempcast.sources.hourly import to_hourly
 from tempcast.sources.http import Effort, Service
-from tempcast.sources.iem import NAME
-from tempcast.sources.iem.stations import Station
 from tempcast.sources.spans import Span
 
 _SECONDS_APART = 1.1  # the service takes one call a second

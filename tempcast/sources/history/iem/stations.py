@@ -10,8 +10,8 @@ from tempcast.core.errors import TempcastError
 from tempcast.core.site import Site, distance_km
 from tempcast.plugin.source import SharedMemos
 from tempcast.settings import Settings
+from tempcast.sources.history.iem import NAME
 from tempcast.sources.http import Effort, Service
-from tempcast.sources.iem import NAME
 
 _KEPT_FOR = 30 * DAY
 

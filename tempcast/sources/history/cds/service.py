@@ -15,7 +15,7 @@ from ecmwf.datastores.processing import DownloadError, LinkError, ProcessingFail
 
 from tempcast.core import clock
 from tempcast.core.errors import TempcastError
-from tempcast.sources.cds.orders import Order
+from tempcast.sources.history.cds.orders import Order
 
 WEBSITE = "https://cds.climate.copernicus.eu"
 ATTEMPTS = 3

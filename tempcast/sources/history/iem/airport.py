@@ -11,10 +11,10 @@ from tempcast.core.errors import TempcastError
 from tempcast.core.site import Origin, Site
 from tempcast.plugin.source import Chunk, Request
 from tempcast.sources import spans
+from tempcast.sources.guidance.open_meteo import ground_height
+from tempcast.sources.history.iem import CREDIT, reports, stations
+from tempcast.sources.history.iem.stations import Station
 from tempcast.sources.http import Effort
-from tempcast.sources.iem import CREDIT, reports, stations
-from tempcast.sources.iem.stations import Station
-from tempcast.sources.open_meteo.guidance import ground_height
 from tempcast.sources.spans import Coverage
 
 _NEAR_KM = 50

@@ -1,0 +1,1 @@
+"""The services that send weather models' forecasts."""

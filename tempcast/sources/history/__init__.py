@@ -1,0 +1,1 @@
+"""The services that a site can take its history from."""
