@@ -1,12 +1,20 @@
 PYTHON ?= python3
-BIN := .venv/bin
+PYTHON_FOR_PEERS ?= python3.14
 
-.PHONY: install demo test lint benchmarks
+BIN := .venv/bin
+NEEDED := $(shell cat .python-version)
+# Given to a Python of any age, this fails with the cause unless that Python is new enough.
+CHECK_VERSION := -c 'import platform, sys; sys.version_info >= tuple(map(int, "$(NEEDED)".split("."))) or sys.exit( \
+	"tempcast needs Python $(NEEDED) or newer, but " + sys.executable + " is Python " + platform.python_version() + \
+	". Install Python $(NEEDED), then run make with PYTHON=python$(NEEDED).")'
+
+.PHONY: install demo test test-slim lint benchmarks
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+# A .venv from an older Python is replaced.
+.venv/installed: pyproject.toml .python-version
+	@$(BIN)/python $(CHECK_VERSION) 2>/dev/null || { $(PYTHON) $(CHECK_VERSION) && $(PYTHON) -m venv --clear .venv; }
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
 
@@ -17,16 +25,19 @@ demo: install
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.peers/installed: benchmarks/peers/requirements.txt
-	$(PYTHON) -m venv .peers
-	.peers/bin/pip install --quiet --requirement $<
-	touch $@
-
-benchmarks: install .peers/installed
-	$(BIN)/python -m benchmarks.speed
+test-slim: install
+	$(BIN)/pytest -m slim tests/project/test_slim.py
 
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+.peers/installed: benchmarks/peers/requirements.txt
+	$(PYTHON_FOR_PEERS) -m venv --clear .peers
+	.peers/bin/pip install --quiet --requirement $<
+	touch $@
+
+benchmarks: install .peers/installed
+	$(BIN)/python -m benchmarks.speed

@@ -1,11 +1,11 @@
 """Settings: an option, then the environment (TEMPCAST_<NAME>), then the TOML file."""
 
 import os
+import tomllib
 from pathlib import Path
 from typing import Any
 
 import platformdirs
-import tomli
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from tempcast.core.errors import TempcastError
@@ -66,7 +66,7 @@ def load_settings(config: Path | str | None = None, **options: Any) -> Settings:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        values = tomli.loads(path.read_text("utf-8-sig"))
+        values = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise TempcastError(f"Cannot read the settings in {path}: {error}") from None
     # Relative to the file, so that cron's working directory does not matter.

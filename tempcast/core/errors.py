@@ -9,6 +9,10 @@ class UsageError(TempcastError):
     """The request itself is wrong. The command exits with 2."""
 
 
+class MissingLibrary(TempcastError):
+    """This needs a library that is not installed, as in the slim install."""
+
+
 class NotEnoughData(TempcastError):
     """The site has too little history or guidance for this model."""
 

@@ -16,6 +16,7 @@ class ModelSpec:
     name: str
     summary: str
     target: str  # "module:Class", imported on first use
+    libraries: tuple[str, ...] = ()  # optional ones that it needs, by the name that both `import` and pip know
 
 
 class Options(BaseModel):

@@ -10,12 +10,17 @@ import numpy as np
 from tempcast.core.clock import DAY
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.history import VARIABLES, History
+from tempcast.core.libraries import require
 from tempcast.core.progress import track
 from tempcast.core.site import Origin, wrap_longitude
 from tempcast.sources.grid import rain
 from tempcast.sources.grid.cells import REACH_KM, Point
 from tempcast.sources.grid.files import GridFile, unpack
 from tempcast.sources.grid.series import UNKNOWN, Contents, Series
+lazy from tempcast.sources.grid.grib import read_grib
+lazy from tempcast.sources.grid.netcdf import read_netcdf
+
+LIBRARIES = ("cfgrib", "eccodes", "netCDF4", "xarray")  # not in the slim install
 
 CREDIT = "Contains modified Copernicus Climate Change Service information"
 
@@ -85,13 +90,8 @@ def _read_all(paths: Sequence[Path], site: Point | None, notes: list[str]) -> li
 
 
 def _read_one(file: GridFile, site: Point | None) -> Contents:
-    if file.format == "GRIB":
-        from tempcast.sources.grid.grib import read_grib
-
-        return read_grib(file, site)
-    from tempcast.sources.grid.netcdf import read_netcdf
-
-    return read_netcdf(file, site)
+    require(LIBRARIES, f"Reading {file.name}")
+    return read_grib(file, site) if file.format == "GRIB" else read_netcdf(file, site)
 
 
 def _with_values(parts: list[Series], site: Point | None, notes: list[str]) -> list[Series]:

@@ -13,11 +13,12 @@ from typing import Any
 from tempcast.core import clock
 from tempcast.core.clock import DAY
 from tempcast.core.errors import UsageError
+from tempcast.core.libraries import require
 from tempcast.plugin.source import Chunk, Request
 from tempcast.sources import spans
 from tempcast.sources.grid import GridImport, NoLandCell, read_grids
 from tempcast.sources.grid.cells import Point
-from tempcast.sources.grid.joining import CREDIT
+from tempcast.sources.grid.joining import CREDIT, LIBRARIES
 from tempcast.sources.grid.rain import Total
 from tempcast.sources.history.cds import orders
 from tempcast.sources.history.cds.orders import GRIDDED, TIME_SERIES
@@ -38,6 +39,7 @@ class Cds:
     delayed = True
 
     def fetch(self, request: Request) -> Iterator[Chunk]:
+        require(LIBRARIES, "The Copernicus source")  # before any download is ordered
         try:
             yield from _Download(request).run()
         except StillQueued as queued:
