@@ -15,12 +15,13 @@ from tempcast.core.clock import HOUR
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.progress import track
 from tempcast.core.site import Site
-from tempcast.ingest.download import Job, download
+from tempcast.ingest.download import download
 from tempcast.ingest.fetch_cost import announce_cost, cost
 from tempcast.ingest.locate import locate, mention_station
+from tempcast.ingest.parts import Job
 from tempcast.plugin.registry import build_source
+from tempcast.plugin.source import LimitReached, Unavailable
 from tempcast.results.fetched import Fetched
-from tempcast.sources.http import LimitReached, Unavailable
 from tempcast.store import sites as stored_sites
 
 DEFAULT_SOURCE = "open-meteo"
@@ -144,7 +145,7 @@ def _fetch_all(workspace: Workspace, jobs: list[Job]) -> Outcome:
     announce_cost(workspace, list(costs.values()))
     outcome = Outcome([], {})
     misses: Counter[str | None] = Counter()  # in a row, for each source
-    for job in track(sorted(jobs, key=lambda job: costs[job.site.name]), "Fetching sites"):
+    for job in track(sorted(jobs, key=lambda job: costs[job.site.name].total()), "Fetching sites"):
         name = job.site.name
         if misses[job.source] >= _MOST_MISSES:
             outcome.failed[name] = "It was not tried, because a service was down or its quota used up."

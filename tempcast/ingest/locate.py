@@ -2,17 +2,17 @@
 
 import logging
 import re
-from functools import partial
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core.errors import UsageError
 from tempcast.core.site import LONGEST_NAME, Site, wrap_longitude
-from tempcast.ingest.download import shared_memo
+from tempcast.core.station import Station
+from tempcast.plugin.source import ServiceError
 from tempcast.sources.history.iem import stations
 from tempcast.sources.history.iem.airport import FARTHEST_CHOSEN_KM
-from tempcast.sources.http import Effort, ServiceError
+from tempcast.sources.http import Effort
 from tempcast.sources.open_meteo import places
-from tempcast.store import sites
+from tempcast.store import fetching, sites
 
 _CLOSE_STATION_KM = 25
 _OTHER_PLACES_SHOWN = 3
@@ -77,7 +77,7 @@ def _look_up(workspace: Workspace, typed: str) -> places.Place:
     return match
 
 
-def _only_site_near(workspace: Workspace, airport: stations.Station) -> Site | None:
+def _only_site_near(workspace: Workspace, airport: Station) -> Site | None:
     """The store's only site, if it could take its history from this airport."""
     match sites.every(workspace.db):
         case [site] if site.source in (None, "station") and airport.distance_to(site) <= FARTHEST_CHOSEN_KM:
@@ -85,5 +85,5 @@ def _only_site_near(workspace: Workspace, airport: stations.Station) -> Site | N
     return None
 
 
-def _stations(workspace: Workspace, effort: Effort) -> list[stations.Station]:
-    return stations.every(workspace.settings, partial(shared_memo, workspace), effort)
+def _stations(workspace: Workspace, effort: Effort) -> list[Station]:
+    return stations.every(workspace.settings, fetching.SharedInStore(workspace.db), effort)

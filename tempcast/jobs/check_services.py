@@ -67,7 +67,7 @@ def _archive(request: Request, model: str, most_behind: int) -> str:
 
 
 def _current_guidance(request: Request) -> str:
-    found = [chunk.guidance for chunk in guidance.fetch_live(request)]
+    found = [chunk.guidance for chunk in guidance.Forecasts().fetch(request)]
     reach = {model: int(one.valid.max()) - clock.current_hour() for one in found for model in one.models}
     short = [model for model in request.settings.guidance_models if reach.get(model, 0) < 2 * DAY]
     _require(not short, f"No forecast of 48 hours from {', '.join(short)}. Check the setting guidance_models.")

@@ -6,7 +6,8 @@ from tempcast.core.splits import Examples, Split
 from tempcast.core.version import State
 from tempcast.plugin.hookspecs import hookimpl
 from tempcast.plugin.model import Model, ModelSpec, Needs, Options
-from tempcast.plugin.source import Chunk, Request, Source, SourceSpec
+from tempcast.plugin.quota import Quota
+from tempcast.plugin.source import Chunk, Request, ServiceError, Source, SourceSpec, Unavailable
 
 __all__ = [
     "Cases",
@@ -17,10 +18,13 @@ __all__ = [
     "Needs",
     "Options",
     "Prediction",
+    "Quota",
     "Request",
+    "ServiceError",
     "Source",
     "SourceSpec",
     "Split",
     "State",
+    "Unavailable",
     "hookimpl",
 ]

@@ -18,4 +18,9 @@ def register_models(register: Callable[[ModelSpec], None]) -> None:
 
 @hookspec
 def register_sources(register: Callable[[SourceSpec], None]) -> None:
-    """Call `register` once for each source."""
+    """Call `register` once for each source of history."""
+
+
+@hookspec
+def register_guidance(register: Callable[[SourceSpec], None]) -> None:
+    """Call `register` once for each source of guidance. Every site is fetched from all of them."""

@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 class Registry:
     models: dict[str, ModelSpec] = field(default_factory=dict)
     sources: dict[str, SourceSpec] = field(default_factory=dict)
+    guidance: dict[str, SourceSpec] = field(default_factory=dict)
     providers: dict[str, str] = field(default_factory=dict)  # for each model, its package and version
 
 
@@ -67,6 +68,10 @@ def build_source(name: str) -> Source:
     return source
 
 
+def guidance_sources() -> list[tuple[str, Source]]:
+    return [(name, _load(spec)()) for name, spec in installed().guidance.items()]
+
+
 @cache
 def code_of(model: str) -> str:
     """The plugin's version and a hash of its code and the shared code, so that new code never runs on old weights."""
@@ -88,9 +93,11 @@ def _register(entry: metadata.EntryPoint, registry: Registry) -> None:
     manager.register(entry.load())
     models: list[ModelSpec] = []
     sources: list[SourceSpec] = []
+    guidance: list[SourceSpec] = []
     manager.hook.register_models(register=models.append)
     manager.hook.register_sources(register=sources.append)
-    for specs, taken in ((models, registry.models), (sources, registry.sources)):
+    manager.hook.register_guidance(register=guidance.append)
+    for specs, taken in ((models, registry.models), (sources, registry.sources), (guidance, registry.guidance)):
         for spec in specs:
             check_name(spec.name, "model or source name")
             if spec.name in taken:
@@ -98,6 +105,7 @@ def _register(entry: metadata.EntryPoint, registry: Registry) -> None:
     provider = _provider(entry.dist)
     registry.models.update({spec.name: spec for spec in models})
     registry.sources.update({spec.name: spec for spec in sources})
+    registry.guidance.update({spec.name: spec for spec in guidance})
     registry.providers.update({spec.name: provider for spec in models})
 
 

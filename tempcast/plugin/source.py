@@ -1,18 +1,49 @@
-"""The source interface."""
+"""The interface of a source, of history or of guidance."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from tempcast.core.clock import Hour
+from tempcast.core.errors import TempcastError
 from tempcast.core.guidance import Guidance
 from tempcast.core.history import History
 from tempcast.core.site import Origin, Site
+from tempcast.core.station import Station
 from tempcast.settings import Settings
 
-# Opens, by topic, a JSON memo that all sites and processes share. The store is locked meanwhile, so be quick.
-SharedMemos = Callable[[str], AbstractContextManager[dict[str, Any]]]
+
+class ServiceError(TempcastError):
+    """A service did not deliver. `passing` says whether asking again in a moment may help."""
+
+    def __init__(self, message: str, *, passing: bool = False) -> None:
+        super().__init__(message)
+        self.passing = passing
+
+
+class Unavailable(ServiceError):
+    """The trouble is not with this request, so others to the same service would fail too."""
+
+
+class LimitReached(Unavailable):
+    """The service's quota is used up for now."""
+
+
+class Usage(NamedTuple):
+    resets_at: float
+    calls: float
+
+
+class Shared:
+    """What all sites and processes share through the store. This class stands in where there is no store."""
+
+    def ledger(self, service: str) -> AbstractContextManager[dict[str, Usage]]:
+        """The calls made in each period, to read and change. The store is locked meanwhile, so be quick."""
+        return nullcontext({})
+
+    def stations(self, download: Callable[[], list[Station]]) -> list[Station]:
+        return download()
 
 
 @dataclass(frozen=True)
@@ -31,8 +62,9 @@ class Request:
     options: Mapping[str, str] = field(default_factory=dict)  # such as the station
     memo: Mapping[str, Any] = field(default_factory=dict)  # as this source's last chunk for the site left it
     patience: int = 60  # seconds that it is worth waiting for a limit to lift; 0 when a forecast is waiting
-    shared: SharedMemos = field(default=lambda topic: nullcontext({}))
+    shared: Shared = field(default_factory=Shared)
     unattended: bool = False  # nobody is watching, so a minute's wait is better than a day without data
+    periods: Sequence[tuple[Hour, Hour]] = ()  # of the site's history, for a source that accompanies it
 
 
 @dataclass(frozen=True)
@@ -45,10 +77,11 @@ class Chunk:
     origin: Origin | None = None
     elevation: float | None = None  # of the site itself, where the service knows it
     memo: Mapping[str, Any] = field(default_factory=dict)  # JSON, merged into what the next request carries
+    credit: str = ""  # shown wherever the site's data appears; a history's credit goes in its origin
 
 
 class Source(Protocol):
-    """Built as `Class()`."""
+    """Built as `Class()`. One whose service limits its calls adds a `quota`, and `cost(request)` in those calls."""
 
     @property
     def terms(self) -> str:
@@ -56,6 +89,6 @@ class Source(Protocol):
 
     @property
     def delayed(self) -> bool:
-        """Whether this is a reanalysis that runs days behind, so that the host fetches a prompt series beside it."""
+        """For history, that it is a reanalysis and needs a prompt series. For guidance, that it is past forecasts."""
 
     def fetch(self, request: Request) -> Iterator[Chunk]: ...

@@ -13,3 +13,10 @@ def register_sources(register: Callable[[SourceSpec], None]) -> None:
         ("cds", "ERA5-Land from the Copernicus Climate Data Store, with a key", "cds:Cds"),
     ):
         register(SourceSpec(name, summary, f"{__name__}.history.{target}"))
+
+
+@hookimpl
+def register_guidance(register: Callable[[SourceSpec], None]) -> None:
+    module = f"{__name__}.guidance.open_meteo"
+    register(SourceSpec("open-meteo", "The weather models' current forecasts", f"{module}:Forecasts"))
+    register(SourceSpec("previous-runs", "Their past forecasts, to learn from", f"{module}:PreviousRuns"))

@@ -5,14 +5,12 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 import stamina
 
-from tempcast.core.errors import TempcastError
-
-T = TypeVar("T")
+from tempcast.plugin.source import ServiceError, Unavailable
 
 LARGEST_REPLY = 50_000_000  # bytes; the list of all airports is about a tenth of this
 _LONGEST_CONNECT = 5  # seconds
@@ -20,22 +18,6 @@ _LONGEST_REASON = 300  # characters
 
 # Without a handler, Python would print stamina's bare "retry_scheduled" at every retry.
 logging.getLogger("stamina").addHandler(logging.NullHandler())
-
-
-class ServiceError(TempcastError):
-    """A service did not deliver. `passing` says whether asking again in a moment may help."""
-
-    def __init__(self, message: str, *, passing: bool = False) -> None:
-        super().__init__(message)
-        self.passing = passing
-
-
-class Unavailable(ServiceError):
-    """The trouble is not with this request, so others to the same service would fail too."""
-
-
-class LimitReached(Unavailable):
-    """The service's quota is used up for now."""
 
 
 @dataclass(frozen=True)
@@ -50,14 +32,15 @@ class Effort:
 
 @dataclass(frozen=True)
 class Service:
+    """A subclass adds how its service takes a key and words its errors."""
+
     name: str
     url: str
     effort: Effort
     key: str = field(default="", repr=False)  # sent as a header, because libraries log URLs
     pace: Callable[[], None] = field(default=lambda: None)  # called before each attempt
-    reason: Callable[[str], str] = field(default=str.strip)  # picks the explanation out of an error's body
 
-    def get(self, query: Mapping[str, Any], parse: Callable[[bytes], T]) -> T:
+    def get[T](self, query: Mapping[str, Any], parse: Callable[[bytes], T]) -> T:
         """Download and parse a reply. `parse` raises ValueError on one that is not what was asked for."""
         for attempt in stamina.retry_context(
             on=lambda error: isinstance(error, ServiceError) and error.passing,
@@ -75,16 +58,30 @@ class Service:
                     raise self._garbled(str(error)) from None
         return parsed
 
+    def headers(self) -> dict[str, str]:
+        return {}
+
+    def reason(self, body: str) -> str:
+        """The explanation in an error's body."""
+        return body.strip()
+
+    def refusal(self, status: int, said: str) -> ServiceError:
+        """The error for a reply that is not a 200, with what to do about it."""
+        if status in (408, 429, 502, 503, 504):
+            return Unavailable(f"{said} Try again later.", passing=True)
+        if status >= 500:
+            return ServiceError(f"{said} Try again later.", passing=True)
+        return ServiceError(f"{said} Check the settings; `tempcast check-services` tries each service.")
+
     def _download(self, query: Mapping[str, Any]) -> bytes:
         if not (self.key.isascii() and self.key.isprintable()):
             raise Unavailable(f"The key for {self.name} holds characters that no key has. Copy it again.")
         seconds, body = self.effort.seconds, bytearray()
         deadline = time.monotonic() + seconds
         timeout = httpx.Timeout(seconds, connect=min(seconds, _LONGEST_CONNECT))
-        headers = {"X-Api-Key": self.key} if self.key else {}
         try:
             url = httpx.URL(self.url).copy_merge_params(query)
-            with _client().stream("GET", url, headers=headers, timeout=timeout) as response:
+            with _client().stream("GET", url, headers=self.headers(), timeout=timeout) as response:
                 for part in response.iter_bytes():
                     body += part
                     if len(body) > LARGEST_REPLY:
@@ -100,7 +97,7 @@ class Service:
             message = f"Cannot reach {self.name} at {url.host}: {cause}. Check the network, or try again later."
             raise Unavailable(message, passing=True) from None
         if response.status_code != httpx.codes.OK:
-            raise self._refusal(response.status_code, bytes(body))
+            raise self.refusal(response.status_code, self._said(response.status_code, bytes(body)))
         if _is_page(bytes(body[:100])):
             advice = "Check for a proxy or a login page in between, or try again later."
             raise Unavailable(f"{self.name} sent a web page instead of data. {advice}", passing=True)
@@ -109,18 +106,9 @@ class Service:
     def _garbled(self, what: str) -> ServiceError:
         return ServiceError(f"{self.name} sent {self._quotable(what)} instead of data. Try again later.", passing=True)
 
-    def _refusal(self, status: int, body: bytes) -> ServiceError:
+    def _said(self, status: int, body: bytes) -> str:
         reason = "" if _is_page(body) else self._quotable(self.reason(body.decode(errors="replace")))
-        said = f"{self.name} answered {status}: {reason.rstrip('.') or httpx.codes.get_reason_phrase(status)}."
-        if status == 429 and "limit exceeded" in reason:
-            return LimitReached(said)
-        if status in (408, 429, 502, 503, 504):
-            return Unavailable(f"{said} Try again later.", passing=True)
-        if status in (401, 403) or "API key" in reason:
-            return Unavailable(f"{said} Check the key and its plan.")
-        if status >= 500:
-            return ServiceError(f"{said} Try again later.", passing=True)
-        return ServiceError(f"{said} Check the settings; `tempcast check-services` tries each service.")
+        return f"{self.name} answered {status}: {reason.rstrip('.') or httpx.codes.get_reason_phrase(status)}."
 
     def _quotable(self, text: str) -> str:
         """A service's words as one short line, without the key and without codes that a terminal would act on."""

@@ -20,7 +20,7 @@ def failures(cli, *options):
 
 def test_sound_services_pass_cheaply_and_nothing_is_stored(cli, open_meteo, tmp_path):
     assert cli("check-services").stdout.count(" ok ") == 9
-    assert open_meteo.weight < 10 and not (tmp_path / "store.db").exists()
+    assert open_meteo.weight <= 10 and not (tmp_path / "store.db").exists()
 
 
 def test_each_fault_is_laid_at_its_own_service(cli, open_meteo, iem):

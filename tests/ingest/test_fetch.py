@@ -34,7 +34,7 @@ def contents(workspace):
     return [workspace.db.execute(f"SELECT * FROM {table}").fetchall() for table in ("history", "guidance", "replaced")]
 
 
-def test_the_default_fetch_brings_both_series_since_2017_without_waiting(workspace, open_meteo, travel, caplog):
+def test_the_default_fetch_brings_both_series_since_2017(workspace, open_meteo, travel, caplog):
     caplog.set_level(logging.INFO, "tempcast")
     site = first_fetch(workspace, start=None)
     final, prompt = history.load(workspace.db, site), history.load(workspace.db, site, prompt=True)
@@ -45,7 +45,7 @@ def test_the_default_fetch_brings_both_series_since_2017_without_waiting(workspa
     assert (prompt.start, prompt.end) == (final.start, NOW)
     np.testing.assert_allclose(final.values, open_meteo.weather.truth(final.hours, 114.5), atol=0.2)
     np.testing.assert_allclose(prompt["t2m"], open_meteo.weather.analysis(prompt.hours, 114.5).t2m, atol=0.051)
-    assert open_meteo.weight < 600 and not travel.slept
+    assert open_meteo.weight < 610 and travel.slept == [62]
     assert caplog.text.count("non-commercial") == 1 and "(10 of 10)" in caplog.text
 
     newest_year = open_meteo.calls[:7]

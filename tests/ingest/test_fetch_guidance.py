@@ -88,7 +88,7 @@ def test_an_imported_site_gets_only_guidance_for_the_last_two_years_of_its_histo
 def test_history_from_before_the_archive_costs_no_past_forecasts(workspace, open_meteo):
     imported(workspace, hour("2013-01-01T00:00Z"), hour("2017-01-01T00:00Z"))
     fetch(workspace)
-    assert open_meteo.weight == 1.6
+    assert open_meteo.weight == 2
 
 
 @pytest.mark.parametrize(

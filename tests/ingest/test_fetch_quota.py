@@ -7,12 +7,13 @@ import pytest
 from tempcast.archive.workspace import open_workspace
 from tempcast.core.errors import TempcastError
 from tempcast.core.site import Site
-from tempcast.ingest.download import Job, shared_memo
 from tempcast.ingest.fetch import fetch, refresh_all
 from tempcast.ingest.fetch_cost import cost
+from tempcast.ingest.parts import Job
+from tempcast.plugin.source import Usage
 from tempcast.settings import load_settings
-from tempcast.sources.open_meteo import quota
-from tempcast.store import sites
+from tempcast.sources.open_meteo.client import weight
+from tempcast.store import fetching, sites
 from tests.data import hour, seconds
 from tests.standins.open_meteo import error
 from tests.standins.server import OUTAGE
@@ -20,8 +21,8 @@ from tests.standins.server import OUTAGE
 pytestmark = pytest.mark.usefixtures("travel", "open_meteo")
 
 KEY = "made-up-key-0123"
-MONTH = "2026-02-11T00:00Z"  # 28 days: 2 × 1.2 for the series, 1.6 live and 4 × 2.66 for 31 days of past guidance
-MONTH_COST = 14.63
+MONTH = "2026-02-11T00:00Z"  # 28 days: 2 × 1.2 for the series, 2 live and 4 × 3.32 for 31 days of past guidance
+MONTH_COST = 17.69
 
 
 def add_sites(workspace, count):
@@ -29,18 +30,18 @@ def add_sites(workspace, count):
 
 
 def already_used(workspace, period, reset, calls):
-    with shared_memo(workspace, "open-meteo quota") as ledger:
-        ledger[period] = (int(seconds([reset])[0]), calls)
+    with fetching.SharedInStore(workspace.db).ledger("Open-Meteo") as ledger:
+        ledger[period] = Usage(int(seconds([reset])[0]), calls)
 
 
 def test_weights_are_the_services():
-    assert quota.weight(6, (0, 364 * 24)) == pytest.approx(15.64, abs=0.01)
-    assert (quota.weight(6, (0, 13 * 24)), quota.weight(16, (0, 0))) == (1, 1.6)
+    assert weight(6, (0, 364 * 24)) == pytest.approx(15.64, abs=0.01)
+    assert (weight(6, (0, 13 * 24)), weight(16, (0, 0))) == (1, 1.6)
 
 
 @pytest.mark.parametrize("start", [MONTH, "2024-12-01T00:00Z"])
 def test_the_estimate_is_what_the_service_charges(workspace, open_meteo, start):
-    estimate = cost(workspace, Job(add_sites(workspace, 1)[0], "open-meteo", hour(start), patience=60))
+    estimate = cost(workspace, Job(add_sites(workspace, 1)[0], "open-meteo", hour(start), patience=60)).total()
     fetch(workspace, start=start)
     assert estimate == pytest.approx(open_meteo.weight, rel=0.01)
 
@@ -73,10 +74,10 @@ def test_only_a_fetch_of_all_sites_waits_for_the_next_hour(workspace, travel, ca
 def test_a_job_too_big_for_the_day_is_announced_first_and_finished_the_next(workspace, open_meteo, travel, caplog):
     add_sites(workspace, 5)
     fetch(workspace, "farm-4", start=MONTH)
-    already_used(workspace, "day", "2026-03-11T00:00Z", 10_000 - 3.6 - 2 * MONTH_COST - 0.5)
+    already_used(workspace, "day", "2026-03-11T00:00Z", 10_000 - 4 - 2 * MONTH_COST - 0.5)
     caplog.clear()
     outcome = fetch(workspace, all_sites=True, start=MONTH)
-    assert "about 62 of Open-Meteo's weighted calls" in caplog.messages[0] and "3 of 5 sites" in caplog.messages[0]
+    assert "about 75 of Open-Meteo's weighted calls" in caplog.messages[0] and "3 of 5 sites" in caplog.messages[0]
     assert [one.site.name for one in outcome.fetched] == ["farm-4", "farm-0", "farm-1"]
     assert list(outcome.failed) == ["farm-2", "farm-3"]
     travel.shift(86_400)

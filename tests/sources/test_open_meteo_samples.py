@@ -5,7 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from tempcast.sources.http import ServiceError
+from tempcast.plugin import ServiceError
+from tempcast.sources.http import Effort
 from tempcast.sources.open_meteo import client, places, reply
 from tests.data import seconds
 
@@ -75,7 +76,7 @@ def test_a_spoilt_reply_is_refused(sample, before, after, problem):
 
 
 def test_the_reason_is_taken_from_an_error(sample):
-    reason = client.reason(sample("error_400_bad_variable.json").decode())
+    reason = client.OpenMeteo("", "", Effort(1, 1)).reason(sample("error_400_bad_variable.json").decode())
     assert reason.startswith("Cannot initialize") and "invalid String value lksdfj" in reason
 
 

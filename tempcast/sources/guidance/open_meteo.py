@@ -12,11 +12,10 @@ from tempcast.core import clock
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import DAY, HOUR
 from tempcast.core.guidance import Guidance
-from tempcast.plugin.source import Chunk, Request
+from tempcast.plugin.source import Chunk, Request, ServiceError, Unavailable
 from tempcast.sources import spans
-from tempcast.sources.http import ServiceError, Unavailable
-from tempcast.sources.open_meteo import quota
-from tempcast.sources.open_meteo.client import download
+from tempcast.sources.open_meteo import CREDIT, TERMS
+from tempcast.sources.open_meteo.client import FREE_TIER, download, weight
 from tempcast.sources.open_meteo.reply import Reply
 from tempcast.sources.spans import Span
 
@@ -42,35 +41,49 @@ _LONGEST_LOOK_AHEAD = 11  # six-hourly output, assumed of any other model
 log = logging.getLogger(__name__)
 
 
-def fetch_live(request: Request) -> Iterator[Chunk]:
-    """The current forecasts. One that has not changed since the last download is not archived again."""
-    models, now = request.settings.guidance_models, clock.current_hour()
-    today = now - now % DAY
-    span = today, today + _LIVE_DAYS * DAY - 1
+class Forecasts:
+    terms = TERMS
+    delayed = False
+    quota = FREE_TIER
 
-    def ask(models: Sequence[str]) -> Reply:
-        return download(request, request.settings.forecast_url, models, _VARIABLES, span)
+    def fetch(self, request: Request) -> Iterator[Chunk]:
+        """The current forecasts. One that has not changed since the last download is not archived again."""
+        models, now = request.settings.guidance_models, clock.current_hour()
+        today = now - now % DAY
+        span = today, today + _LIVE_DAYS * DAY - 1
 
-    # One call for all costs least. But one bad name spoils it, and a lone model's columns do not say whose they are.
-    try:
-        together = ask(models) if models[1:] else None
-    except Unavailable:
-        raise
-    except ServiceError:
-        together = None
+        def ask(models: Sequence[str]) -> Reply:
+            return download(request, request.settings.forecast_url, models, _VARIABLES, span)
 
-    def fetch(model: str) -> Iterator[Chunk]:
-        named = together is not None and _VARIABLES[0] not in together.columns
-        reply = together if together and named else ask([model])
-        values = _fields(reply, f"_{model}" if named else "")
-        if np.isnan(values[:, 0]).all():
-            raise ServiceError("Open-Meteo has no forecast from it for this place.")
-        digest = hashlib.sha256(reply.seconds.tobytes() + values.tobytes()).hexdigest()[:16]
-        if digest != request.memo.get(model):
-            guidance = _guidance(model, np.full(len(values), clock.now()), reply.hours, values)
-            yield Chunk(guidance=guidance.where(guidance.valid >= now), elevation=reply.elevation, memo={model: digest})
+        # One call for all costs least. But one bad name spoils it, and a lone model's columns are not named.
+        try:
+            together = ask(models) if models[1:] else None
+        except Unavailable:
+            raise
+        except ServiceError:
+            together = None
 
-    yield from _each_model(models, fetch, set())
+        def fetch(model: str) -> Iterator[Chunk]:
+            named = together is not None and _VARIABLES[0] not in together.columns
+            reply = together if together and named else ask([model])
+            values = _fields(reply, f"_{model}" if named else "")
+            if np.isnan(values[:, 0]).all():
+                raise ServiceError("Open-Meteo has no forecast from it for this place.")
+            digest = hashlib.sha256(reply.seconds.tobytes() + values.tobytes()).hexdigest()[:16]
+            if digest != request.memo.get(model):
+                guidance = _guidance(model, np.full(len(values), clock.now()), reply.hours, values)
+                yield Chunk(
+                    guidance=guidance.where(guidance.valid >= now),
+                    elevation=reply.elevation,
+                    memo={model: digest},
+                    credit=CREDIT,
+                )
+
+        yield from _each_model(models, fetch, set())
+
+    def cost(self, request: Request) -> float:
+        models = request.settings.guidance_models
+        return weight(len(models) * len(_VARIABLES), (0, _LIVE_DAYS * DAY - 1)) if models else 0
 
 
 def ground_height(request: Request) -> float | None:
@@ -82,41 +95,42 @@ def ground_height(request: Request) -> float | None:
         return None
 
 
-def live_cost(request: Request) -> float:
-    models = request.settings.guidance_models
-    return quota.weight(len(models) * len(_VARIABLES), (0, _LIVE_DAYS * DAY - 1)) if models else 0
+class PreviousRuns:
+    terms = TERMS
+    delayed = True
+    quota = FREE_TIER
+
+    def __init__(self) -> None:
+        self._failed: set[str] = set()  # models that are not asked for again in this download
+
+    def fetch(self, request: Request) -> Iterator[Chunk]:
+        def fetch(model: str) -> Iterator[Chunk]:
+            held = request.memo.get(model, [])
+            for start, end in spans.announced(_plan(request, model), f"past forecasts of {model}"):
+                guidance = previous_runs(request, model, (start, end))
+                held = spans.merged([*held, (start, min(end, clock.current_hour() - spans.UNSETTLED))])
+                yield Chunk(guidance=guidance, memo={model: held}, credit=CREDIT)
+
+        known = set(self._failed)
+        yield from _each_model(request.settings.guidance_models, fetch, self._failed)
+        yield Chunk(memo={f"{model} failed": clock.current_hour() for model in self._failed - known})
+
+    def cost(self, request: Request) -> float:
+        plans = (_plan(request, model) for model in request.settings.guidance_models)
+        return sum(weight(len(_PAST_VARIABLES), span) for plan in plans for span in plan)
 
 
-def fetch_past(request: Request, history: Span, failed: set[str]) -> Iterator[Chunk]:
-    """Past forecasts for the period of a site's history. Models in `failed` are skipped; any that fail join it."""
-
-    def fetch(model: str) -> Iterator[Chunk]:
-        held = request.memo.get(model, [])
-        for start, end in spans.announced(plan_past(request, history, model), f"past forecasts of {model}"):
-            guidance = previous_runs(request, model, (start, end))
-            held = spans.merged([*held, (start, min(end, clock.current_hour() - spans.UNSETTLED))])
-            yield Chunk(guidance=guidance, memo={model: held})
-
-    known = set(failed)
-    yield from _each_model(request.settings.guidance_models, fetch, failed)
-    yield Chunk(memo={f"{model} failed": clock.current_hour() for model in failed - known})
-
-
-def plan_past(request: Request, history: Span, model: str) -> list[Span]:
+def _plan(request: Request, model: str) -> list[Span]:
     now, held = clock.current_hour(), request.memo.get(model, [])
-    if not request.patience and now - request.memo.get(f"{model} failed", 0) < _TOP_UP_EVERY:
+    if not request.periods or (not request.patience and now - request.memo.get(f"{model} failed", 0) < _TOP_UP_EVERY):
         return []
+    history = request.periods[0]
     last = history[1] if request.end is None else min(history[1], request.end)
     first = (last // DAY + 1 - _TRAINING_DAYS) * DAY if request.start is None else request.start
     missing = spans.without([(max(first, history[0], _ARCHIVED_FROM), last + max(DAYS_BEFORE) * DAY)], held)
     # The archived live forecasts cover the newest days until the next top-up.
     due = [span for span in missing if not held or span[0] <= now - spans.UNSETTLED - _TOP_UP_EVERY + 1]
     return spans.pieces(due, _DAYS_AT_ONCE)
-
-
-def past_cost(request: Request, history: Span) -> float:
-    plans = (plan_past(request, history, model) for model in request.settings.guidance_models)
-    return sum(quota.weight(len(_PAST_VARIABLES), span) for plan in plans for span in plan)
 
 
 def previous_runs(request: Request, model: str, span: Span) -> Guidance:

@@ -10,8 +10,8 @@ from tempcast.core.site import Origin, Site, distance_km
 from tempcast.plugin.source import Chunk, Request
 from tempcast.sources import spans
 from tempcast.sources.derived import wind_components
-from tempcast.sources.open_meteo import CREDIT, TERMS, quota
-from tempcast.sources.open_meteo.client import download
+from tempcast.sources.open_meteo import CREDIT, TERMS
+from tempcast.sources.open_meteo.client import FREE_TIER, download, weight
 from tempcast.sources.open_meteo.reply import Reply
 from tempcast.sources.spans import Coverage, Span
 
@@ -27,36 +27,35 @@ _WIND = ("wind_speed_10m", "wind_direction_10m")
 class Reanalysis:
     terms = TERMS
     delayed = True
+    quota = FREE_TIER
 
     def fetch(self, request: Request) -> Iterator[Chunk]:
         coverage, revised = _coverage(request)
-        for span in spans.announced(plan_final(request), "the reanalysis"):
+        for span in spans.announced(self._plan(request), "the reanalysis"):
             history, reply = series(request, FINAL, span)
             coverage = coverage.holding(spans.settled(history))
             memo = {**coverage.memo, "revised": revised}
             yield Chunk(history, origin=_origin(request.site, reply), elevation=reply.elevation, memo=memo)
 
+    def cost(self, request: Request) -> float:
+        return sum(weight(len(_NAMES) + len(_WIND), span) for span in self._plan(request))
 
-def fetch_prompt(request: Request, periods: list[Span]) -> Iterator[Chunk]:
-    held = request.memo.get("held", [])
-    for span in plan_prompt(request, periods):
-        prompt, reply = series(request, PROMPT, span)
-        held = spans.merged([*held, spans.settled(prompt)])
-        yield Chunk(prompt=prompt, elevation=reply.elevation, memo={"held": held})
+    def _plan(self, request: Request) -> list[Span]:
+        return spans.pieces(_coverage(request)[0].missing, _DAYS_AT_ONCE)
 
 
-def plan_final(request: Request) -> list[Span]:
-    return spans.pieces(_coverage(request)[0].missing, _DAYS_AT_ONCE)
+class PromptSeries(Reanalysis):
+    def fetch(self, request: Request) -> Iterator[Chunk]:
+        held = request.memo.get("held", [])
+        for span in self._plan(request):
+            prompt, reply = series(request, PROMPT, span)
+            held = spans.merged([*held, spans.settled(prompt)])
+            yield Chunk(prompt=prompt, elevation=reply.elevation, memo={"held": held}, credit=CREDIT)
 
-
-def plan_prompt(request: Request, periods: list[Span]) -> list[Span]:
-    start = max(_PROMPT_FROM, request.start or _PROMPT_FROM)
-    wanted = spans.within(periods, (start, clock.current_hour() if request.end is None else request.end))
-    return spans.pieces(spans.without(wanted, request.memo.get("held", [])), _DAYS_AT_ONCE)
-
-
-def cost(plan: list[Span]) -> float:
-    return sum(quota.weight(len(_NAMES) + len(_WIND), span) for span in plan)
+    def _plan(self, request: Request) -> list[Span]:
+        start = max(_PROMPT_FROM, request.start or _PROMPT_FROM)
+        wanted = spans.within(request.periods, (start, clock.current_hour() if request.end is None else request.end))
+        return spans.pieces(spans.without(wanted, request.memo.get("held", [])), _DAYS_AT_ONCE)
 
 
 def series(request: Request, model: str, span: Span) -> tuple[History, Reply]:

@@ -5,11 +5,43 @@ import re
 from collections.abc import Sequence
 
 from tempcast.core import clock
-from tempcast.plugin.source import Request
-from tempcast.sources.http import Effort, LimitReached, Service
-from tempcast.sources.open_meteo import quota
+from tempcast.core.clock import DAY
+from tempcast.plugin.quota import Quota
+from tempcast.plugin.source import LimitReached, Request, ServiceError, Unavailable
+from tempcast.sources.http import Effort, Service
 from tempcast.sources.open_meteo.reply import Reply, parse
 from tempcast.sources.spans import Span, day
+
+FREE_TIER = Quota(
+    "Open-Meteo",
+    frozendict(minute=600, hour=5_000, day=10_000, month=300_000),
+    "set a paid open_meteo_key",
+    lambda settings: bool(settings.open_meteo_key),
+)
+
+
+class OpenMeteo(Service):
+    def headers(self) -> dict[str, str]:
+        return {"X-Api-Key": self.key} if self.key else {}
+
+    def reason(self, body: str) -> str:
+        try:
+            return str(json.loads(body)["reason"])
+        except ValueError, LookupError, TypeError:
+            return body.strip()
+
+    def refusal(self, status: int, said: str) -> ServiceError:
+        if status == 429 and "limit exceeded" in said:
+            return LimitReached(said)
+        if status in (401, 403) or "API key" in said:
+            return Unavailable(f"{said} Check the key and its plan.")
+        return super().refusal(status, said)
+
+
+def weight(series: int, span: Span) -> float:
+    """What the service charges for so many variables times models."""
+    days = span[1] // DAY - span[0] // DAY + 1
+    return max(1, series / 10 * max(1, days / 14))
 
 
 def download(request: Request, url: str, models: Sequence[str], variables: Sequence[str], span: Span) -> Reply:
@@ -32,14 +64,14 @@ def download(request: Request, url: str, models: Sequence[str], variables: Seque
             raise ValueError("an answer to another question")
         return replies[0].within(span)
 
-    service = _service(request, url, quota.weight(len(models) * len(variables), span))
+    service = _service(request, url, weight(len(models) * len(variables), span))
     try:
         return service.get(query, read)
     except LimitReached as error:
         # Other programs at this address draw on the same quota, unseen by the ledger.
         if not ((request.patience or request.unattended) and "minutely" in str(error).lower()):
             raise
-    quota.wait_out(quota.MINUTELY, clock.now())
+    FREE_TIER.wait_out("minute", clock.now())
     return service.get(query, read)
 
 
@@ -48,17 +80,8 @@ def customer_url(url: str) -> str:
     return re.sub(r"^https?://(?:customer-)?([\w-]+\.open-meteo\.com/)", r"https://customer-\1", url)
 
 
-def reason(body: str) -> str:
-    try:
-        return str(json.loads(body)["reason"])
-    except ValueError, LookupError, TypeError:
-        return body.strip()
-
-
 def _service(request: Request, url: str, calls: float) -> Service:
     effort = Effort.given(request.patience)
     if key := request.settings.open_meteo_key:
-        return Service("Open-Meteo", customer_url(url), effort, key.get_secret_value().strip(), reason=reason)
-    return Service(
-        "Open-Meteo", url, effort, pace=lambda: quota.spend(request.shared, calls, request.patience), reason=reason
-    )
+        return OpenMeteo("Open-Meteo", customer_url(url), effort, key.get_secret_value().strip())
+    return OpenMeteo("Open-Meteo", url, effort, pace=lambda: FREE_TIER.spend(request, calls))

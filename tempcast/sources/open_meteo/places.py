@@ -4,8 +4,8 @@ from pydantic import BaseModel, ValidationError
 
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.settings import Settings
-from tempcast.sources.http import Effort, Service
-from tempcast.sources.open_meteo.client import reason
+from tempcast.sources.http import Effort
+from tempcast.sources.open_meteo.client import OpenMeteo
 
 _MOST_MATCHES = 100
 _LONGEST_NAME = 200
@@ -45,7 +45,7 @@ def look_up(typed: str, settings: Settings) -> list[Place]:
     name, *regions = (part.strip() for part in typed.split(","))
     if not 2 <= len(name) <= _LONGEST_NAME:
         raise UsageError(f"A place's name has 2 to {_LONGEST_NAME} letters, as in --place 'Hollywood, California'.")
-    service = Service("Open-Meteo's place search", settings.geocoding_url, Effort(3, 20), reason=reason)
+    service = OpenMeteo("Open-Meteo's place search", settings.geocoding_url, Effort(3, 20))
     found = service.get({"name": name, "count": _MOST_MATCHES}, parse)
     if matches := [place for place in found if all(map(place.is_in, filter(None, regions)))]:
         return matches

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import HOUR
-from tempcast.sources.http import ServiceError
+from tempcast.plugin.source import ServiceError
 from tempcast.sources.spans import Span
 
 _FACTORS = {"°C": 1, "hPa": 1, "mm": 1, "°": 1, "%": 1, "m/s": 1, "km/h": 1 / 3.6, "kn": 1852 / 3600}

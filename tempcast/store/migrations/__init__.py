@@ -1,11 +1,12 @@
 """The store's schema: for each format, the steps that lead to it from the one before."""
 
-from tempcast.store.migrations import format_1, format_2_guidance, format_2_runs, format_2_sites
+from tempcast.store.migrations import format_1, format_2_fetching, format_2_guidance, format_2_runs, format_2_sites
 
 STEPS = (
     (format_1.create_tables, format_1.create_views),
     (
         format_2_guidance.add_direction,
+        format_2_fetching.type_fetch_memos,
         format_2_sites.move_watched_guidance,
         format_2_runs.drop_migration_log,
     ),

@@ -9,11 +9,11 @@ from tempcast.core import clock
 from tempcast.core.clock import DAY, YEAR
 from tempcast.core.errors import TempcastError
 from tempcast.core.site import Origin, Site
+from tempcast.core.station import Station
 from tempcast.plugin.source import Chunk, Request
 from tempcast.sources import spans
 from tempcast.sources.guidance.open_meteo import ground_height
 from tempcast.sources.history.iem import CREDIT, reports, stations
-from tempcast.sources.history.iem.stations import Station
 from tempcast.sources.http import Effort
 from tempcast.sources.spans import Coverage
 

@@ -12,10 +12,10 @@ from tempcast.core import clock
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import HOUR
 from tempcast.core.history import History
-from tempcast.plugin.source import Request, SharedMemos
+from tempcast.core.station import Station
+from tempcast.plugin.source import Request, Shared, Usage
 from tempcast.sources.derived import wind_components
 from tempcast.sources.history.iem import NAME
-from tempcast.sources.history.iem.stations import Station
 from tempcast.sources.hourly import to_hourly
 from tempcast.sources.http import Effort, Service
 from tempcast.sources.spans import Span
@@ -94,8 +94,8 @@ def _station_pressure(altimeter: Floats, elevation: float) -> Floats:
     return pressure
 
 
-def _take_turn(shared: SharedMemos) -> None:
-    with shared("station calls") as memo:
-        wait = min(max(0, memo.get("last", 0) + _SECONDS_APART - time.time()), 2 * _SECONDS_APART)
-        memo["last"] = time.time() + wait
+def _take_turn(shared: Shared) -> None:
+    with shared.ledger(NAME) as ledger:
+        wait = min(max(0, ledger.get("call", Usage(0, 0)).resets_at - time.time()), 2 * _SECONDS_APART)
+        ledger["call"] = Usage(time.time() + wait + _SECONDS_APART, 1)
     time.sleep(wait)

@@ -1,55 +1,20 @@
 """The list of airport stations."""
 
 import json
-from dataclasses import astuple, dataclass
 from typing import Any
 
-from tempcast.core import clock
-from tempcast.core.clock import DAY, Hour
 from tempcast.core.errors import TempcastError
-from tempcast.core.site import Site, distance_km
-from tempcast.plugin.source import SharedMemos
+from tempcast.core.station import Station
+from tempcast.plugin.source import Shared
 from tempcast.settings import Settings
 from tempcast.sources.history.iem import NAME
 from tempcast.sources.http import Effort, Service
 
-_KEPT_FOR = 30 * DAY
 
-
-@dataclass(frozen=True)
-class Station:
-    id: str
-    name: str
-    latitude: float
-    longitude: float
-    elevation: float | None
-    country: str
-    since: str  # the day that its record begins, or empty
-
-    def __str__(self) -> str:
-        return f"{self.name} ({self.id})"
-
-    def distance_to(self, site: Site) -> float:
-        return distance_km(self.latitude, self.longitude, site.latitude, site.longitude)
-
-    def began_by(self, hour: Hour) -> bool:
-        return self.since <= clock.iso(hour)
-
-    def is_called(self, typed: str) -> bool:
-        """US airports are listed without the K of their ICAO code."""
-        return typed.strip().upper() in (self.id, f"K{self.id}" if self.country == "US" else self.id)
-
-
-def every(settings: Settings, shared: SharedMemos, effort: Effort) -> list[Station]:
-    """The stations that are reporting. The list is large, so the store keeps it for a month."""
-    with shared("stations") as memo:
-        if clock.current_hour() - memo.get("listed", 0) < _KEPT_FOR:
-            return [Station(*row) for row in memo["rows"]]
+def every(settings: Settings, shared: Shared, effort: Effort) -> list[Station]:
+    """The stations that are reporting."""
     service = Service(NAME, f"{settings.iem_url.rstrip('/')}/geojson/network.py", effort)
-    stations = service.get({"network": "AZOS"}, parse)
-    with shared("stations") as memo:
-        memo.update(listed=clock.current_hour(), rows=[astuple(station) for station in stations])
-    return stations
+    return shared.stations(lambda: service.get({"network": "AZOS"}, parse))
 
 
 def called(typed: str, stations: list[Station]) -> Station:
