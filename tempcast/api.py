@@ -6,32 +6,47 @@ A failure raises TempcastError, and notes go to the `tempcast` logger.
 
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from tempcast.archive.workspace import Workspace, open_workspace
+from tempcast.core import clock
 from tempcast.core.clock import When
 from tempcast.core.errors import TempcastError
-from tempcast.ingest.importing import import_files
-from tempcast.jobs import backtest, demo, export, listing, status, train
-from tempcast.jobs import sites as site_settings
-from tempcast.jobs.daily.publishing import daily
-from tempcast.jobs.explain import explain
-from tempcast.jobs.forecast import Issued, issue_forecast
-from tempcast.jobs.report import report
-from tempcast.jobs.site_list import add_sites
-from tempcast.jobs.verify import verify
+from tempcast.core.forecast import DEFAULT_HOURS, DEFAULT_MODEL
+from tempcast.core.summary import Issued
 from tempcast.parallel.batch import raise_failures, results
 from tempcast.parallel.workers import Workers
-from tempcast.reports import schedule
-from tempcast.reports.terminal import sites
+from tempcast.reports.data import exports, frames
 from tempcast.settings import load_settings
+from tempcast.store.database import last_change
+lazy from tempcast.ingest import fetch
+lazy from tempcast.ingest.importing import import_files
+lazy from tempcast.jobs import (
+    backtest,
+    check_services,
+    daily,
+    demo,
+    explain,
+    export,
+    forecast,
+    models,
+    report,
+    sites,
+    status,
+    train,
+    verify,
+)
+lazy from tempcast.jobs.forecast import Question
+lazy from tempcast.jobs.site_list import add_sites
+lazy from tempcast.reports.schedule import describe_schedule
 
-Models = str | Sequence[str]
-Files = str | Path | Sequence[str | Path]
+type Models = str | Sequence[str]
+type Files = str | Path | Sequence[str | Path]
+type Temperature = float | str
 
 
 class Tempcast:
@@ -39,15 +54,36 @@ class Tempcast:
 
     def __init__(self, db: str | Path | None = None, *, config: str | Path | None = None, **settings: Any) -> None:
         self.settings = load_settings(config, db=db, **settings)
+        self._answered: tuple[object, Issued] | None = None
 
     def fetch(
-        self, site: str | None = None, *, lat: float | None = None, lon: float | None = None, **options: Any
+        self,
+        site: str | None = None,
+        *,
+        lat: float | None = None,
+        lon: float | None = None,
+        place: str | None = None,
+        all_sites: bool = False,
+        source: str | None = None,
+        station: str | None = None,
+        cds_dataset: str | None = None,
+        start: str | datetime | None = None,
+        end: str | datetime | None = None,
     ) -> pd.DataFrame:
-        """Options: place, all_sites, source, station, cds_dataset, start, end."""
-        from tempcast.ingest import fetch
-
         with self._open() as workspace:
-            outcome = fetch.fetch(workspace, site, latitude=lat, longitude=lon, **options)
+            outcome = fetch.fetch(
+                workspace,
+                site,
+                latitude=lat,
+                longitude=lon,
+                place=place,
+                all_sites=all_sites,
+                source=source,
+                station=station,
+                cds_dataset=cds_dataset,
+                start=start,
+                end=end,
+            )
         if outcome.failed:
             raise TempcastError(f"Incomplete: {', '.join(outcome.failed)}. Fetch again later to carry on.")
         return fetch.frame(outcome)
@@ -59,12 +95,32 @@ class Tempcast:
         *,
         lat: float | None = None,
         lon: float | None = None,
-        **options: Any,
+        guidance: bool = False,
+        tz: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        units: Mapping[str, str] | None = None,
+        dates: str | None = None,
+        station: str | None = None,
+        sheet: str | None = None,
+        dry_run: bool = False,
     ) -> pd.DataFrame:
-        """Options: guidance, tz, columns, units, dates, station, sheet, dry_run."""
         with self._open() as workspace:
-            imported = import_files(workspace, _many(files), site, latitude=lat, longitude=lon, **options)
-        return listing.imported_frame(imported)
+            imported = import_files(
+                workspace,
+                _many(files),
+                site,
+                latitude=lat,
+                longitude=lon,
+                guidance=guidance,
+                tz=tz,
+                columns=columns,
+                units=units,
+                dates=dates,
+                station=station,
+                sheet=sheet,
+                dry_run=dry_run,
+            )
+        return frames.imported_frame(imported)
 
     def train(
         self,
@@ -72,95 +128,162 @@ class Tempcast:
         *,
         site: str | None = None,
         all_sites: bool = False,
+        until: When | None = None,
+        update: bool = False,
+        options: Mapping[str, Any] | None = None,
+        hours: int | None = None,
+        force: bool = False,
         jobs: int = 1,
         scheduler: str | None = None,
-        **training: Any,
     ) -> pd.DataFrame:
-        """Also takes until, update, hours, force, and options (a mapping, as --set)."""
+        """`options` stands for --set."""
+        training = train.Training(options or {}, hours, until, update, force)
         with self._open() as workspace:
-            chosen, workers = workspace.chosen_sites(site, all_sites), Workers(jobs, scheduler)
-            outcomes = train.train(workspace, chosen, _many(model), train.Training(**training), workers)
+            chosen = workspace.chosen_sites(site, all_sites)
+            outcomes = train.train(workspace, chosen, _many(model), training, Workers(jobs, scheduler))
         raise_failures(outcomes)
-        return listing.versions_frame(results(outcomes))
+        return frames.versions_frame(results(outcomes))
 
-    def forecast(self, model: str = "auto", **options: Any) -> pd.DataFrame:
-        """The hourly forecast. Options: site, hours, at, offline."""
-        issued = self._issue(model, **options)
-        return export.forecasts_frame(issued.site, issued.forecast)
+    def forecast(
+        self,
+        model: str = DEFAULT_MODEL,
+        *,
+        site: str | None = None,
+        hours: int = DEFAULT_HOURS,
+        at: When | None = None,
+        below: float | None = None,
+        offline: bool = False,
+    ) -> pd.DataFrame:
+        """The hourly forecast. `below` is in °C."""
+        issued = self._answer(site, Question(model, hours, at, below, offline))
+        return exports.forecasts_frame(issued.site, issued.forecast)
 
-    def peaks(self, model: str = "auto", **options: Any) -> pd.DataFrame:
-        """That forecast's highs and lows with their chances. Also takes below, in °C."""
-        return listing.peaks_frame(self._issue(model, **options).summary.peaks)
+    def peaks(
+        self,
+        model: str = DEFAULT_MODEL,
+        *,
+        site: str | None = None,
+        hours: int = DEFAULT_HOURS,
+        at: When | None = None,
+        below: float | None = None,
+        offline: bool = False,
+    ) -> pd.DataFrame:
+        """The same forecast's highs and lows, with their chances."""
+        return frames.peaks_frame(self._answer(site, Question(model, hours, at, below, offline)).summary.peaks)
 
-    def degree_days(self, model: str = "auto", **options: Any) -> pd.DataFrame:
-        """That forecast's degree days, for each whole day."""
-        days = self._issue(model, **options).summary.degree_days
-        return pd.DataFrame(map(asdict, days), columns=["date", "heating", "cooling", "growing"])
+    def degree_days(
+        self,
+        model: str = DEFAULT_MODEL,
+        *,
+        site: str | None = None,
+        hours: int = DEFAULT_HOURS,
+        at: When | None = None,
+        below: float | None = None,
+        offline: bool = False,
+    ) -> pd.DataFrame:
+        """The same forecast's degree days, for each whole day."""
+        issued = self._answer(site, Question(model, hours, at, below, offline))
+        return frames.degree_days_frame(issued.summary.degree_days)
 
     def backtest(
         self,
         model: Models = (),
         *,
         start: When,
+        end: When | None = None,
         site: str | None = None,
         all_sites: bool = False,
+        every: int = 7,
+        hours: int = DEFAULT_HOURS,
+        train_from: When | None = None,
+        retrain_every: int | None = None,
+        options: Mapping[str, Any] | None = None,
+        label: str = "",
+        final_inputs: bool = False,
         jobs: int = 1,
         scheduler: str | None = None,
-        **plan: Any,
     ) -> pd.DataFrame:
-        """Also takes end, every, hours, train_from, retrain_every, options, label and final_inputs."""
+        plan = backtest.Plan(start, end, every, hours, train_from, retrain_every, options or {}, label, final_inputs)
         with self._open() as workspace:
-            chosen, workers = workspace.chosen_sites(site, all_sites), Workers(jobs, scheduler)
-            outcomes = backtest.backtest(workspace, chosen, _many(model), backtest.Plan(start, **plan), workers)
+            chosen = workspace.chosen_sites(site, all_sites)
+            outcomes = backtest.backtest(workspace, chosen, _many(model), plan, Workers(jobs, scheduler))
         raise_failures(outcomes)
-        return listing.replays_frame(results(outcomes))
+        return frames.replays_frame(results(outcomes))
 
-    def verify(self, model: Models = (), *, site: str | None = None, **options: Any) -> pd.DataFrame:
-        """Options: start, end, by, backtest."""
+    def verify(
+        self,
+        model: Models = (),
+        *,
+        site: str | None = None,
+        start: When | None = None,
+        end: When | None = None,
+        by: str | None = None,
+        backtest: bool = False,
+    ) -> pd.DataFrame:
         with self._open() as workspace:
-            return verify(workspace, site, _many(model), **options).frame()
+            scored = verify.verify(workspace, workspace.site(site), _many(model), start, end, by=by, backtest=backtest)
+        return frames.scores_frame(scored)
 
-    def report(self, out: str | Path | None = None, *, site: str | None = None, **options: Any) -> Path:
-        """Options: backtest, all_sites."""
+    def report(
+        self, out: str | Path | None = None, *, site: str | None = None, backtest: bool = False, all_sites: bool = False
+    ) -> Path:
         with self._open() as workspace:
-            return report(workspace, site, Path(out) if out else None, **options)
+            return report.report(workspace, site, Path(out) if out else None, backtest=backtest, all_sites=all_sites)
 
     def daily(
-        self, site: str | None = None, *, jobs: int = 1, scheduler: str | None = None, **options: Any
+        self,
+        site: str | None = None,
+        *,
+        hours: int = DEFAULT_HOURS,
+        offline: bool = False,
+        pages: bool = True,
+        jobs: int = 1,
+        scheduler: str | None = None,
     ) -> pd.DataFrame:
-        """Options: hours, offline, pages. A site's failure is in the column `trouble`, and is not raised."""
+        """A site's failure is in the column `trouble`, and is not raised."""
         with self._open() as workspace:
-            return daily(workspace, site, workers=Workers(jobs, scheduler), **options).frame()
+            run = daily.daily(
+                workspace, site, hours=hours, offline=offline, pages=pages, workers=Workers(jobs, scheduler)
+            )
+        return frames.run_frame(run)
 
     def export(
-        self, table: str, model: Models = (), *, site: str | None = None, all_sites: bool = False, **options: Any
+        self,
+        table: str,
+        model: Models = (),
+        *,
+        site: str | None = None,
+        all_sites: bool = False,
+        backtest: bool = False,
+        latest: bool = False,
+        start: When | None = None,
+        end: When | None = None,
     ) -> pd.DataFrame:
-        """The table is history, forecasts or extremes. Options: backtest, latest, start, end."""
+        """The table is history, forecasts or extremes."""
+        selection = export.Selection(_many(model), backtest, latest, start, end)
         with self._open() as workspace:
-            chosen, selection = workspace.chosen_sites(site, all_sites), export.Selection(_many(model), **options)
+            chosen = workspace.chosen_sites(site, all_sites)
             return pd.concat(export.export(workspace, table, chosen, selection), ignore_index=True)
 
     def explain(self, model: str | None = None, *, site: str | None = None, at: str | None = None) -> pd.DataFrame:
         with self._open() as workspace:
-            return explain(workspace, site, model, at).frame()
+            return frames.explanation_frame(explain.explain(workspace, site, model, at))
 
     def models(self, site: str | None = None) -> pd.DataFrame:
         """The installed models, or a site's trained ones."""
         if site is None:
-            return listing.models_frame()
+            return models.installed_models()
         with self._open() as workspace:
-            return listing.current_versions_frame(workspace, workspace.site(site))
+            return models.trained_models(workspace, workspace.site(site))
 
     def status(self, site: str | None = None) -> pd.DataFrame:
         with self._open() as workspace:
-            return status.frame(status.status(workspace, site))
+            return frames.status_frame(status.status(workspace, site))
 
     def schedule(self, time: str = "06:00", *, systemd: bool = False) -> str:
-        return schedule.schedule(self.settings, time, systemd=systemd)
+        return describe_schedule(self.settings, time, systemd=systemd)
 
     def check_services(self, *, cds: bool = False) -> pd.DataFrame:
-        from tempcast.jobs import check_services
-
         return check_services.frame(check_services.check_services(self.settings, cds=cds))
 
     def demo(self, out: str | Path = "tempcast-demo.html") -> pd.DataFrame:
@@ -168,31 +291,44 @@ class Tempcast:
         with demo.demo_workspace(self.settings) as workspace:
             demo.train_and_forecast(workspace)
             demo.replay_season(workspace)
-            report(workspace, out=Path(out), backtest=True)
-            return verify(workspace, backtest=True).frame()
+            report.report(workspace, out=Path(out), backtest=True)
+            return frames.scores_frame(verify.verify(workspace, workspace.site(), backtest=True))
 
     def sites(self) -> pd.DataFrame:
         with self._open() as workspace:
-            return site_settings.sites_frame(site_settings.every_site(workspace))
+            return frames.sites_frame(sites.every_site(workspace))
 
     def add_sites(self, file: str | Path) -> pd.DataFrame:
         """Return the new ones."""
         with self._open() as workspace:
-            return site_settings.sites_frame(add_sites(workspace, Path(file)).new)
+            return frames.sites_frame(add_sites(workspace, Path(file)).new)
 
-    def set_site(self, site: str | None = None, *, models: Models = (), **values: float | str) -> None:
-        """The options of `sites set`, such as frost=-2. A bare temperature is in the configured unit."""
-        typed: Mapping[str, object] = {**values, **({"models": " ".join(_many(models))} if models else {})}
+    def set_site(
+        self,
+        site: str | None = None,
+        *,
+        frost: Temperature | None = None,
+        heat: Temperature | None = None,
+        alert_chance: float | str | None = None,
+        heating_base: Temperature | None = None,
+        cooling_base: Temperature | None = None,
+        growing_base: Temperature | None = None,
+        zone: str | None = None,
+        models: Models = (),
+    ) -> None:
+        """A bare temperature is in the configured unit."""
+        bases = {"heating_base": heating_base, "cooling_base": cooling_base, "growing_base": growing_base}
+        given = {"frost": frost, "heat": heat, "alert_chance": alert_chance, **bases, "zone": zone}
         with self._open() as workspace:
-            site_settings.change(workspace, site, {name: str(value) for name, value in typed.items()})
+            sites.change(workspace, site, given | {"models": " ".join(_many(models)) or None})
 
     def watch(self, patterns: Files, site: str | None = None, *, guidance: bool = False, undo: bool = False) -> None:
         with self._open() as workspace:
-            site_settings.watch(workspace, site, list(map(str, _many(patterns))), guidance=guidance, undo=undo)
+            sites.watch(workspace, site, list(map(str, _many(patterns))), guidance=guidance, undo=undo)
 
-    def exclude(self, start: str | None, end: str | None, site: str | None = None, *, undo: bool = False) -> None:
+    def exclude(self, start: When | None, end: When | None, site: str | None = None, *, undo: bool = False) -> None:
         with self._open() as workspace:
-            site_settings.exclude(workspace, site, start, end, undo=undo)
+            sites.exclude(workspace, site, start, end, undo=undo)
 
     def rename_site(self, site: str, new_name: str) -> None:
         with self._open() as workspace:
@@ -203,9 +339,17 @@ class Tempcast:
         with self._open() as workspace:
             sites.remove(workspace, site)
 
-    def _issue(self, model: str, site: str | None = None, **options: Any) -> Issued:
-        with self._open() as workspace:
-            return issue_forecast(workspace, workspace.site(site), model, **options)
+    def _answer(self, site: str | None, question: Question) -> Issued:
+        """`forecast`, `peaks` and `degree_days` share one forecast for a minute, unless the store changes."""
+
+        def key() -> object:
+            return site, question, clock.now() // 60, last_change(self.settings.db)
+
+        if not self._answered or self._answered[0] != key():
+            with self._open() as workspace:
+                issued = forecast.forecast(workspace, workspace.site(site), question)
+            self._answered = key(), issued
+        return self._answered[1]
 
     def _open(self) -> AbstractContextManager[Workspace]:
         return open_workspace(self.settings)

@@ -1,9 +1,11 @@
-"""An open store with its settings, which every workflow takes."""
+"""An open store with its settings, which every job takes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+lazy import tzfpy
 
 from tempcast.core.cases import LONGEST_HORIZON
 from tempcast.core.clock import DAY, EARLIEST, LATEST, Hour, current_hour
@@ -85,9 +87,12 @@ class Workspace:
         span = history.span(self.db, site, prompt=True)
         return span[0] if span else None
 
+    def is_store(self, path: Path) -> bool:
+        return path.exists() and path.samefile(self.settings.db)
+
     def protect(self, out: Path | None) -> None:
         """Refuse to write a file over the store."""
-        if out and out.resolve() == self.settings.db.resolve():
+        if out and self.is_store(out):
             raise UsageError(f"{out} is the store itself. Give --out another name.")
 
     def chosen_sites(self, name: str | None, every: bool) -> list[Site]:
@@ -115,6 +120,4 @@ def claim(site: Site, source: str) -> Site:
 
 
 def _zone_at(site: Site) -> str:
-    import tzfpy
-
     return tzfpy.get_tz(site.longitude, site.latitude) or f"{site.solar_offset:+03d}:00"

@@ -1,8 +1,10 @@
-"""The command line. Commands import their workflows when they run, so that --help starts quickly."""
+"""The command line. Commands import their jobs lazily, so that --help starts quickly."""
 
 import atexit
 import gc
 import os
+
+lazy from tempcast.cli.app import app
 
 
 def main() -> None:
@@ -12,7 +14,5 @@ def main() -> None:
     atexit.register(gc.freeze)
     # After each product, numpy's idle threads would spin for 2^28 cycles, on the cores that torch and the trees need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
-
-    from tempcast.cli.app import app
 
     app(prog_name="tempcast")

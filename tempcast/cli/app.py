@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from typing import Annotated
+lazy from importlib import metadata
 
 import typer
 
@@ -19,9 +20,7 @@ app = typer.Typer(
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print("tempcast", version("tempcast"))
+        print("tempcast", metadata.version("tempcast"))
         raise typer.Exit
 
 

@@ -6,7 +6,10 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+lazy from rich.progress import track
+
 from tempcast.core import progress
+lazy from tempcast.reports.terminal.console import console
 
 PLAIN_SPELLING = "tempcast-plain"  # an error handler for terminals that know only ASCII
 
@@ -19,7 +22,7 @@ class _Notes(logging.Handler):
 
 
 def listen(level: int = logging.INFO) -> None:
-    """Show the workflows' notes from this level up, and progress bars where there is a terminal."""
+    """Show the jobs' notes from this level up, and progress bars where there is a terminal."""
     log = logging.getLogger("tempcast")
     log.handlers = [_Notes()]
     log.setLevel(level)
@@ -27,10 +30,6 @@ def listen(level: int = logging.INFO) -> None:
 
 
 def _bar(steps: Sequence[Any], description: str) -> Iterable[Any]:
-    from rich.progress import track
-
-    from tempcast.reports.terminal.console import console
-
     outermost = progress.listener.set(None)
     try:
         yield from track(steps, description.replace("[", r"\["), console=console(stderr=True), transient=True)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from tempcast.core.errors import UsageError
+lazy from tempcast.plugin.registry import installed
 
 
 class Format(StrEnum):
@@ -16,8 +17,6 @@ class Format(StrEnum):
 
 
 def _complete_model(incomplete: str) -> list[str]:
-    from tempcast.plugin.registry import installed
-
     return [name for name in installed().models if name.startswith(incomplete)]
 
 

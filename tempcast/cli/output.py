@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-import pandas as pd
+lazy import pandas as pd
 
 from tempcast.cli.options import Format
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
 from tempcast.reports.data.formats import write_csv, write_json
 from tempcast.reports.files import replacing
+lazy from tempcast.reports.terminal.console import console
+lazy from tempcast.reports.terminal.frames import show_frame
 
 
 def write_data(table: pd.DataFrame | Iterable[pd.DataFrame], format: Format, out: Path | None = None) -> None:
@@ -27,9 +29,6 @@ def write_data(table: pd.DataFrame | Iterable[pd.DataFrame], format: Format, out
 def show_data(frame: pd.DataFrame, format: Format, unit: Unit, sites: Sequence[Site] = ()) -> None:
     """Print a table in any of the three formats."""
     if format is Format.table:
-        from tempcast.reports.terminal.console import console
-        from tempcast.reports.terminal.frames import show_frame
-
         show_frame(console(), frame, unit, {site.name: site.clock for site in sites})
     else:
         write_data(frame, format)

@@ -7,15 +7,14 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from tempcast.core.errors import TempcastError, UsageError
-
-if TYPE_CHECKING:
-    from tempcast.archive.workspace import Workspace
-    from tempcast.settings import Settings
+lazy from tempcast.archive.workspace import Workspace, open_workspace
+lazy from tempcast.cli import notes
+lazy from tempcast.settings import Settings, load_settings
 
 _SHARED = {
     "db": Annotated[Path | None, typer.Option(help="The store. [default: TEMPCAST_DB, else your data folder]")],
@@ -28,14 +27,10 @@ _chosen: dict[str, Any] = {}
 
 
 def settings() -> Settings:
-    from tempcast.settings import load_settings
-
     return load_settings(_chosen.get("config"), db=_chosen.get("db"), unit=_chosen.get("degrees"))
 
 
 def workspace() -> AbstractContextManager[Workspace]:
-    from tempcast.archive.workspace import open_workspace
-
     return open_workspace(settings())
 
 
@@ -72,8 +67,6 @@ def with_session(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _prepare_terminal() -> None:
-    from tempcast.cli import notes
-
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=notes.PLAIN_SPELLING)

@@ -72,6 +72,15 @@ def parse_last_hour(typed: When, zone: tzinfo) -> Hour:
     return parse_hour(re.sub(r"^\d{4}-\d\d-\d\d$", r"\g<0>T23:00", str(typed).strip()), zone)
 
 
+def parse_period(start: When | None, end: When | None, zone: tzinfo) -> tuple[Hour, Hour]:
+    """The first and the last hour of --from and --to. An end that was not given is open."""
+    first = EARLIEST if start is None else parse_hour(start, zone)
+    last = LATEST if end is None else parse_last_hour(end, zone)
+    if first > last:
+        raise UsageError(f"--from {start} is after --to {end}. Swap them.")
+    return first, last
+
+
 def to_datetime(hour: Hour, zone: tzinfo = UTC) -> datetime:
     return (_EPOCH + timedelta(hours=int(hour))).astimezone(zone)
 

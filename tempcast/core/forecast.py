@@ -14,6 +14,9 @@ from tempcast.core.prediction import NORMAL
 LEVELS = (5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95)
 QUANTILE_NAMES = tuple(f"q{level}" for level in LEVELS)
 REFERENCES = ("persistence", "climatology", "nwp")
+DEFAULT_MODEL = "auto"
+DEFAULT_HOURS = 48
+STALE_AFTER = 30 * HOUR  # a daily run, and some slack
 
 EXTREME = np.dtype(
     [
@@ -48,6 +51,10 @@ class Run:
         """The model, with whatever tells this run from its other backtests."""
         detail = " ".join(filter(None, [self.label, self.options]))
         return f"{self.model} ({detail})" if detail else self.model
+
+    def answers_to(self, typed: str) -> bool:
+        """Whether --model names this run, in any letter case."""
+        return typed.strip().lower() in (self.model.lower(), self.name.lower())
 
 
 @dataclass(frozen=True)

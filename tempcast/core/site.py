@@ -1,7 +1,7 @@
 """A place that is forecast, with its source of truth and its thresholds."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import tzinfo
 from typing import Literal
 
@@ -35,6 +35,9 @@ class Thresholds:
 
     def is_alarming(self, chance: float) -> bool:
         return chance >= self.alert_chance
+
+
+THRESHOLDS = tuple(each.name for each in fields(Thresholds))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from tempcast.core.clock import Hour
+from tempcast.core.clock import HOUR, Hour, Instant
+from tempcast.core.forecast import Forecasts
+from tempcast.core.site import Site
 
 
 @dataclass(frozen=True)
@@ -42,3 +44,17 @@ class Summary:
     notes: tuple[str, ...] = ()  # what the forecast was made from, and what was missing
     held_out_rmse: float | None = None  # of the model version, on this site's calibration blocks
     explanation: dict[str, list[float]] = field(default_factory=dict)  # the model's named arrays, flattened
+
+
+@dataclass(frozen=True)
+class Issued:
+    """A single forecast with its summary."""
+
+    site: Site
+    forecast: Forecasts
+    summary: Summary
+
+    @property
+    def made_at(self) -> Instant:
+        """For a hindcast, the past hour that it was made for."""
+        return int(self.forecast.made_at[0] if self.forecast.run.kind == "live" else self.forecast.issued[0] * HOUR)

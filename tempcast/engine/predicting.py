@@ -1,14 +1,15 @@
 """From a trained version to forecasts. Backtests and live forecasts both come through here, and nothing is stored."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from tempcast.core import clock
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.cases import Cases, cut
-from tempcast.core.clock import Instant
+from tempcast.core.clock import HOUR, Instant
+from tempcast.core.ensemble import Ensemble
 from tempcast.core.errors import TempcastError
 from tempcast.core.forecast import EXTREME, LEVELS, Forecasts, Run
 from tempcast.core.prediction import NORMAL, WITHOUT_READINGS, Prediction
@@ -22,19 +23,79 @@ RECENT = 6  # hours without a reading, beyond the cutter's own filling, that mak
 _BATCH = 2000
 
 
-def forecast_from(trained: Trained, record: Record, issued: Ints, run: Run, hours: int | None = None) -> Forecasts:
-    """Forecast at each issue hour, from what was known then."""
-    lineup = Lineup.of(trained.version.model, trained.version.options)
-    cases = cut(record, issued, trained.version.horizon, lineup.window)
-    return publish(trained, lineup, cases, predict(lineup, trained.states, cases, hours), record.site, run)
+@dataclass(frozen=True)
+class Draft:
+    """Forecasts for a batch of cases, from which everything that is stored or shown is read."""
+
+    cases: Cases
+    version: int
+    prediction: Prediction
+    ensembles: Sequence[tuple[Ints, Ensemble]]  # each with the rows of the cases that it stands for
+    references: Mapping[str, Floats]
+
+    def forecasts(self, site: Site, run: Run, hours: int, made_at: Instant) -> Forecasts:
+        """The first `hours` leads, with their quantiles, highs and lows."""
+        count = len(self.cases)
+        quantiles = np.empty((count, hours, len(LEVELS)), np.float32)
+        found = [np.empty(0, EXTREME)]
+        for rows, ensemble in self.ensembles:
+            quantiles[rows] = ensemble.quantiles()[:, :hours]
+            periods = ensemble.whole_periods(site.solar_offset)
+            found += [
+                ensemble.extremes(period, leads, site.thresholds) for period, leads in periods if leads.stop <= hours
+            ]
+        extremes = np.concatenate(found)
+        if run.kind == "live":
+            extremes = extremes[extremes["start"] * HOUR > made_at]
+        return Forecasts(
+            run,
+            self.cases.issued,
+            np.full(count, made_at),
+            np.full(count, self.version),
+            np.asarray(self.prediction.regime),
+            self.prediction.mean[:, :hours],
+            quantiles,
+            {name: curve[:, :hours] for name, curve in self.references.items()},
+            extremes[np.lexsort((extremes["start"], extremes["issued"]))],
+        )
 
 
-def predict(lineup: Lineup, states: Mapping[str, State], cases: Cases, hours: int | None = None) -> Prediction:
-    """The lineup's forecast for the first `hours` leads."""
+@dataclass(frozen=True)
+class Forecaster:
+    """A trained version together with its models."""
+
+    trained: Trained
+    lineup: Lineup
+
+    @classmethod
+    def of(cls, trained: Trained) -> Self:
+        return cls(trained, Lineup.of(trained.version.model, trained.version.options))
+
+    def draft(self, record: Record, issued: Ints, known_by: Instant | None = None) -> Draft:
+        """Forecast at each issue hour. Guidance counts up to `known_by` if given, else up to that hour."""
+        lineup, trained = self.lineup, self.trained
+        cases = cut(record, issued, trained.version.horizon, lineup.window, known_by)
+        prediction = predict(lineup, trained.states, cases)
+        references = {name: predict_one(lineup, name, trained.states[name], cases).mean for name in lineup.references}
+        # The model `nwp` fills in where guidance is missing. As a yardstick, raw guidance must keep its gaps.
+        references["nwp"] = np.concatenate([batch.guidance().mean for batch in _batches(cases)])
+        return Draft(
+            cases, trained.version.id, prediction, list(ensembles(trained.errors, issued, prediction)), references
+        )
+
+
+def forecast_from(
+    trained: Trained, record: Record, issued: Ints, run: Run, hours: int | None = None, made_at: Instant = 0
+) -> Forecasts:
+    """Replay the forecasts of these issue hours, each from what was known then."""
+    draft = Forecaster.of(trained).draft(record, issued)
+    return draft.forecasts(record.site, run, hours or trained.version.horizon, made_at)
+
+
+def predict(lineup: Lineup, states: Mapping[str, State], cases: Cases) -> Prediction:
+    """The forecast of the lineup's own model, which is given its members' forecasts first."""
     members = {name: predict_one(lineup, name, states[name], cases) for name in lineup.members if name in states}
-    whole = predict_one(lineup, lineup.name, states[lineup.name], cases.with_members(members))
-    spread = None if whole.spread is None else whole.spread[:, :hours]
-    return replace(whole, mean=whole.mean[:, :hours], spread=spread)
+    return predict_one(lineup, lineup.name, states[lineup.name], cases.with_members(members))
 
 
 def predict_one(lineup: Lineup, name: str, state: State, cases: Cases) -> Prediction:
@@ -61,45 +122,6 @@ def join(parts: Sequence[Prediction]) -> Prediction:
         regime=None if first.regime is None else np.concatenate([np.asarray(part.regime) for part in parts]),
         explanation={name: np.concatenate([part.explanation[name] for part in parts]) for name in first.explanation},
     )
-
-
-def publish(
-    trained: Trained,
-    lineup: Lineup,
-    cases: Cases,
-    prediction: Prediction,
-    site: Site,
-    run: Run,
-    made_at: Instant | None = None,
-) -> Forecasts:
-    """Add to a prediction its quantiles, its highs and lows, and the references' curves for the same cases."""
-    hours = prediction.mean.shape[1]
-    made_at = made_at or clock.now()
-    quantiles = np.empty((len(cases), hours, len(LEVELS)), np.float32)
-    found = [np.empty(0, EXTREME)]
-    for rows, ensemble in ensembles(trained.errors, cases.issued, prediction):
-        quantiles[rows] = ensemble.quantiles()
-        found += [ensemble.extremes(*period, site.thresholds) for period in ensemble.whole_periods(site.solar_offset)]
-    extremes = np.concatenate(found)
-    if run.kind == "live":
-        extremes = extremes[extremes["start"] * clock.HOUR > made_at]
-    return Forecasts(
-        run,
-        cases.issued,
-        np.full(len(cases), made_at),
-        np.full(len(cases), trained.version.id),
-        np.asarray(prediction.regime),
-        prediction.mean,
-        quantiles,
-        {name: curve[:, :hours] for name, curve in _reference_curves(trained, lineup, cases).items()},
-        extremes[np.lexsort((extremes["start"], extremes["issued"]))],
-    )
-
-
-def _reference_curves(trained: Trained, lineup: Lineup, cases: Cases) -> dict[str, Floats]:
-    curves = {name: predict_one(lineup, name, trained.states[name], cases).mean for name in lineup.references}
-    # Unlike the nwp model, raw guidance as a yardstick must not fall back on anything where it is missing.
-    return curves | {"nwp": np.concatenate([batch.guidance().mean for batch in _batches(cases)])}
 
 
 def _batches(cases: Cases) -> Iterator[Cases]:

@@ -10,43 +10,36 @@ from tempcast.core.cases import Cases
 from tempcast.core.clock import DAY, Hour, to_datetime
 from tempcast.core.ensemble import Ensemble
 from tempcast.core.periods import PERIODS
-from tempcast.core.prediction import Prediction
 from tempcast.core.record import Record
 from tempcast.core.site import Site
 from tempcast.core.summary import DegreeDays, Peak, Summary
-from tempcast.core.uncertainty import ensembles
 from tempcast.core.version import Trained
 from tempcast.engine.lineup import Lineup
-from tempcast.engine.predicting import RECENT
+from tempcast.engine.predicting import RECENT, Draft, Forecaster
 
 _NAMES = {"d2m": "dew point", "sp": "pressure", "u10": "wind", "v10": "wind", "tp": "rain"}
 _FEWEST_HOURS_LEFT = 2
 _AFTERNOON_HOURS = 4  # with fewer hours of the day left, its high is past
 
 
-def summarise(
-    trained: Trained, lineup: Lineup, record: Record, case: Cases, prediction: Prediction, now: Hour
-) -> Summary:
-    """`now` is the last hour that is not shown."""
-    [(_, ensemble)] = ensembles(trained.errors, case.issued, prediction)
+def summarise(forecaster: Forecaster, record: Record, draft: Draft, hours: int, now: Hour) -> Summary:
+    """Of a single forecast's first `hours` leads. `now` is the last hour that is not shown."""
+    [(_, ensemble)], prediction = draft.ensembles, draft.prediction
+    end = int(ensemble.issued[0]) + hours
     return Summary(
-        tuple(sorted(_peaks(ensemble, record.site, case, now), key=lambda peak: peak.end)),
-        tuple(_degree_days(ensemble, record.site, now)),
-        (*prediction.notes, *_notes(trained, lineup, record, case)),
-        trained.version.rmse,
-        {
-            name: np.round(values[0].ravel().astype(float), 5).tolist()
-            for name, values in prediction.explanation.items()
-        },
+        tuple(sorted(_peaks(ensemble, record.site, draft.cases, now, end), key=lambda peak: peak.end)),
+        tuple(_degree_days(ensemble, record.site, now, end)),
+        (*prediction.notes, *_notes(forecaster.trained, forecaster.lineup, record, draft.cases)),
+        forecaster.trained.version.rmse,
+        {name: values[0].ravel().astype(float).round(5).tolist() for name, values in prediction.explanation.items()},
     )
 
 
-def _peaks(ensemble: Ensemble, site: Site, case: Cases, now: Hour) -> Iterator[Peak]:
+def _peaks(ensemble: Ensemble, site: Site, case: Cases, now: Hour, end: Hour) -> Iterator[Peak]:
     issued, outlook = int(case.issued[0]), case.guidance()
     for period in PERIODS.values():
         fewest = _AFTERNOON_HOURS if period.sign > 0 else _FEWEST_HOURS_LEFT
-        last_start = issued + ensemble.mean.shape[1] - period.length + 1
-        for start in period.starts(now + 1 + fewest - period.length, last_start, site.solar_offset):
+        for start in period.starts(now + 1 + fewest - period.length, end - period.length + 1, site.solar_offset):
             leads = slice(max(start - 1, now) - issued, start - 1 + period.length - issued)
             [found] = ensemble.extremes(period, leads, site.thresholds)
             fields = {name: found[name].item() for name in Peak.__annotations__.keys() & set(found.dtype.names or ())}
@@ -59,11 +52,11 @@ def _mean(of_models: Floats) -> float | None:
     return None if np.isnan(mean) else round(mean, 1)
 
 
-def _degree_days(ensemble: Ensemble, site: Site, now: Hour) -> Iterator[DegreeDays]:
+def _degree_days(ensemble: Ensemble, site: Site, now: Hour, end: Hour) -> Iterator[DegreeDays]:
     """For the calendar days that lie wholly ahead."""
     issued, zone = int(ensemble.issued[0]), site.clock
     leads_of = defaultdict(list)
-    for hour in range(now, issued + ensemble.mean.shape[1] + 2):
+    for hour in range(now, end + 2):
         leads_of[to_datetime(hour, zone).date()].append(hour - issued - 1)
     for date, leads in list(leads_of.items())[1:-1]:
         sums = ensemble.degree_days(slice(leads[0], leads[-1] + 1), site.thresholds)

@@ -10,19 +10,21 @@ from typing import Any
 import numpy as np
 
 from tempcast.archive.workspace import Workspace
+from tempcast.core import clock
 from tempcast.core.arrays import Ints, known_mean
-from tempcast.core.clock import DAY, EARLIEST, Hour, When, iso, parse_hour
+from tempcast.core.clock import DAY, EARLIEST, Hour, When, iso, parse_hour, parse_period
 from tempcast.core.errors import TempcastError, UsageError
-from tempcast.core.forecast import Forecasts, Run
+from tempcast.core.forecast import DEFAULT_HOURS, DEFAULT_MODEL, Forecasts, Run
 from tempcast.core.progress import track
 from tempcast.core.record import Record
 from tempcast.core.site import Site, check_name
 from tempcast.engine.fitting import LONGEST_TRAINING, fit_version
 from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import forecast_from
-from tempcast.jobs.train import DEFAULT_HOURS, DEFAULT_MODEL, check_hours
+from tempcast.jobs.train import check_hours
 from tempcast.parallel.batch import Outcome, each_pair
 from tempcast.parallel.workers import Workers
+from tempcast.results.replay import Replay
 from tempcast.store import forecasts
 
 MOST_ISSUES = 250_000
@@ -57,15 +59,6 @@ class Plan:
         return Run(model, "backtest", " ".join(f"{key}={options[key]}" for key in sorted(options)), self.label)
 
 
-@dataclass(frozen=True)
-class Replay:
-    run: Run
-    issues: int
-    first: Hour
-    last: Hour
-    rmse: float  # over all leads
-
-
 def backtest(
     workspace: Workspace, sites: Sequence[Site], models: Sequence[str], plan: Plan, workers: Workers | None = None
 ) -> list[Outcome[Replay]]:
@@ -95,13 +88,10 @@ def backtest(
 
 def _issue_hours(workspace: Workspace, site: Site, plan: Plan) -> Ints:
     first, last = workspace.span(site)
-    start = parse_hour(plan.start, site.clock)
-    end = parse_hour(plan.end, site.clock) if plan.end else last - 1
-    if plan.end and end < start:
-        raise UsageError(f"--to ({iso(end)}) is before --from ({iso(start)}).")
+    start, end = parse_period(plan.start, plan.end, site.clock)
     if not first < start < last:
         raise TempcastError(f"--from must lie inside the history of {site.name}, {iso(first)} to {iso(last)}.")
-    issued = np.arange(start, min(end, last) + 1, plan.every)
+    issued = np.arange(start, min(end, last if plan.end else last - 1) + 1, plan.every)
     if len(issued) > MOST_ISSUES:
         raise UsageError(f"That is {len(issued):,} forecasts, and the limit is {MOST_ISSUES:,}. Raise --every.")
     return issued
@@ -115,6 +105,6 @@ def _replay(record: Record, model: str, plan: Plan, issued: Ints, train_from: Ho
         known = record.until(int(stretch[0])).since(train_from)
         trained = fit_version(known, model, plan.options, max(plan.hours, DEFAULT_HOURS))
         for batch in np.array_split(stretch, -(-len(stretch) // _ISSUES_AT_ONCE)):
-            parts.append(forecast_from(trained, record, batch, run, plan.hours))
+            parts.append(forecast_from(trained, record, batch, run, plan.hours, clock.now()))
     errors = np.concatenate([part.t2m - record.truth.t2m_at(part.valid) for part in parts])
     return Replay(run, len(issued), int(issued[0]), int(issued[-1]), float(np.sqrt(known_mean(errors**2)))), parts

@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 
 from tempcast.archive.workspace import Workspace, open_workspace
 from tempcast.core.site import Origin
+from tempcast.core.summary import Issued
 from tempcast.ingest.importing import import_files
 from tempcast.jobs.backtest import Plan, backtest
-from tempcast.jobs.forecast import Issued, issue_forecast
+from tempcast.jobs.forecast import Question, forecast
 from tempcast.jobs.train import Training, train
 from tempcast.parallel.batch import raise_failures
 from tempcast.settings import Settings
@@ -43,7 +44,7 @@ def train_and_forecast(workspace: Workspace) -> Issued:
     """Return the first model's forecast."""
     site = workspace.site()
     raise_failures(train(workspace, [site], MODELS, Training(until=_FROSTY_EVENING)))
-    first, *_ = [issue_forecast(workspace, site, model, at=_FROSTY_EVENING) for model in MODELS]
+    first, *_ = [forecast(workspace, site, Question(model, at=_FROSTY_EVENING)) for model in MODELS]
     return first
 
 

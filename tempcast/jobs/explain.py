@@ -1,51 +1,23 @@
-"""What a model weighed when it made a forecast."""
+"""Finding a forecast whose model can say what it weighed."""
 
 import logging
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-import pandas as pd
-
+from tempcast.archive.inputs import past_moment, read_inputs
+from tempcast.archive.models import usable
 from tempcast.archive.workspace import Workspace
-from tempcast.core.clock import Hour, iso, parse_hour, to_datetime
+from tempcast.core.clock import Hour, iso, parse_hour
 from tempcast.core.errors import TempcastError
 from tempcast.core.forecast import Forecasts
 from tempcast.core.history import VARIABLES
 from tempcast.core.site import Site
-from tempcast.jobs.forecast import Issued, issuing_job
-from tempcast.jobs.train import is_usable
+from tempcast.core.summary import Issued
+from tempcast.engine.issuing import issue
 from tempcast.plugin.registry import model_name
+from tempcast.results.explanation import Explanation
 from tempcast.store import forecasts, versions
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Explanation:
-    site: Site
-    model: str
-    version: int
-    issued: Hour
-    by_variable: Mapping[str, Mapping[str, float]]  # "importance" and "feature_attention", if the model has them
-    by_hour: Mapping[Hour, float]  # the attention paid to each past hour, oldest first
-
-    def frame(self) -> pd.DataFrame:
-        """A row for each weight. Those of one kind sum to 1."""
-        rows: list[tuple[object, ...]] = [
-            (kind, variable, None, weight)
-            for kind, weights in self.by_variable.items()
-            for variable, weight in weights.items()
-        ]
-        rows += [("attention", None, to_datetime(hour), weight) for hour, weight in self.by_hour.items()]
-        weights = pd.DataFrame(rows, columns=["kind", "variable", "time", "weight"])
-        about = {
-            "site": self.site.name,
-            "model": self.model,
-            "version": self.version,
-            "issued": to_datetime(self.issued),
-        }
-        weights["time"] = pd.to_datetime(weights["time"], utc=True)
-        return pd.DataFrame(about, index=weights.index).join(weights)
 
 
 def explain(
@@ -82,9 +54,12 @@ def _candidates(workspace: Workspace, site: Site, model: str | None, hour: Hour 
     last, heard = workspace.last_reading(site), {forecast.run.model for forecast in stored}
     for version in versions.current(workspace.db, site):
         wanted = version.model not in heard and model in (None, version.model) and hour in (None, last)
-        if wanted and is_usable(workspace, site, version, version.horizon):
+        if wanted and (forecaster := usable(workspace, site, version, version.horizon)):
             log.info("%s has no such forecast stored, so it is run on the last reading.", version.model)
-            yield issuing_job(workspace, site, versions.load(workspace.db, version), version.horizon, last)()
+            moment = past_moment(workspace, site, "last")
+            yield issue(
+                forecaster, read_inputs(workspace, site, [forecaster.lineup], [moment]), moment, version.horizon
+            )
 
 
 def _stored(workspace: Workspace, site: Site, model: str | None, hour: Hour | None) -> Iterator[Forecasts]:

@@ -1,23 +1,19 @@
-"""The history, forecast and extremes tables, in UTC and °C."""
+"""Choosing what `export` writes, and reading it in pieces."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
-from tempcast.core.arrays import Ints
-from tempcast.core.clock import DAY, EARLIEST, HOUR, LATEST, Hour, When, parse_hour
+from tempcast.core.clock import DAY, HOUR, When, parse_period
 from tempcast.core.errors import TempcastError, UsageError
-from tempcast.core.forecast import QUANTILE_NAMES, Forecasts, Kind, Run
-from tempcast.core.history import VARIABLES
+from tempcast.core.forecast import DEFAULT_MODEL, STALE_AFTER, Forecasts, Kind, Run
 from tempcast.core.site import Site
-from tempcast.jobs.train import DEFAULT_MODEL
+from tempcast.reports.data.exports import extremes_frame, forecasts_frame, history_frame
 from tempcast.store import forecasts
 
-STALE_AFTER = 30 * HOUR  # a daily run, and some slack
 _HOURS_AT_ONCE = 100 * DAY  # of issue times
 
 
@@ -28,10 +24,6 @@ class Selection:
     latest: bool = False
     start: When | None = None
     end: When | None = None
-
-    def period(self, site: Site) -> tuple[Hour, Hour]:
-        start = parse_hour(self.start, site.clock) if self.start else EARLIEST
-        return start, parse_hour(self.end, site.clock) if self.end else LATEST
 
 
 def export(workspace: Workspace, what: str, sites: Sequence[Site], selection: Selection) -> Iterator[pd.DataFrame]:
@@ -46,8 +38,7 @@ def export(workspace: Workspace, what: str, sites: Sequence[Site], selection: Se
     if what not in ("forecasts", "extremes"):
         raise UsageError(f"There is no table {what!r}. Choose history, forecasts or extremes.")
     chosen = [(site, run) for site in sites for run in _runs(workspace, site, selection)]
-    stored = {run.model.lower() for _, run in chosen}
-    if missing := [model for model in selection.models if model.lower() not in stored]:
+    if missing := [model for model in selection.models if not any(run.answers_to(model) for _, run in chosen)]:
         advice = "backtest" if selection.backtest else "forecast"
         raise TempcastError(
             f"Nothing is stored for {', '.join(missing)}. Run `tempcast {advice} --model {missing[0]}`."
@@ -74,65 +65,16 @@ def require_fresh(workspace: Workspace, sites: Sequence[Site], models: Sequence[
         )
 
 
-def forecasts_frame(site: Site, part: Forecasts) -> pd.DataFrame:
-    rows, leads = np.nonzero(part.ahead)
-    hourly = {
-        "lead": leads + 1,
-        "valid": _times(part.valid[rows, leads] * HOUR),
-        "t2m": part.t2m[rows, leads],
-        **dict(zip(QUANTILE_NAMES, part.quantiles[rows, leads].T, strict=True)),
-    }
-    return _with_issue_columns(site, part, rows, hourly, {})
-
-
-def extremes_frame(site: Site, part: Forecasts) -> pd.DataFrame:
-    found = part.extremes
-    columns = {
-        "kind": found["kind"],
-        **{name: _times(found[name] * HOUR) for name in ("start", "end")},
-        **{name: found[name] for name in ("t2m", *QUANTILE_NAMES)},
-    }
-    odds = {
-        **{name: found[name] for name in ("threshold", "chance", "hours_beyond")},
-        **{name: _times(found[name] * HOUR) for name in ("hour", "onset")},
-    }
-    return _with_issue_columns(site, part, np.searchsorted(part.issued, found["issued"]), columns, odds)
-
-
-def _with_issue_columns(
-    site: Site, part: Forecasts, rows: Ints, columns: dict[str, object], trailing: dict[str, object]
-) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "site": site.name,
-            "model": part.run.model,
-            "issued": _times(part.issued[rows] * HOUR),
-            **columns,
-            "made_at": _times(part.made_at[rows]),
-            "status": pd.array(part.status, "str")[rows],
-            **trailing,
-            "regime": pd.array(part.regime, "str")[rows],
-            "version": part.version[rows],
-            "label": part.run.label,
-            "options": part.run.options,
-        }
-    )
-
-
 def _history_frame(workspace: Workspace, site: Site, selection: Selection) -> pd.DataFrame:
-    start, end = selection.period(site)
+    start, end = parse_period(selection.start, selection.end, site.clock)
     truth = workspace.record(site, start, end + DAY * 7).truth
-    kept = (truth.hours >= start) & (truth.hours <= end)
-    frame = pd.DataFrame(truth.values[kept].round(4), columns=list(VARIABLES))
-    frame.insert(0, "time", _times(truth.hours[kept] * HOUR))
-    return frame.assign(provisional=truth.provisional[kept])
+    return history_frame(truth.between(max(start, truth.start), min(end, truth.end)))
 
 
 def _runs(workspace: Workspace, site: Site, selection: Selection) -> list[Run]:
     kinds: list[Kind] = ["backtest"] if selection.backtest else ["live"] if selection.latest else ["live", "hindcast"]
-    wanted = {model.lower() for model in selection.models}
     runs = (run for kind in kinds for run in forecasts.runs(workspace.db, site, kind))
-    return [run for run in runs if not wanted or run.model.lower() in wanted]
+    return [run for run in runs if not selection.models or any(map(run.answers_to, selection.models))]
 
 
 def _frames(
@@ -143,12 +85,8 @@ def _frames(
 
 
 def _parts(workspace: Workspace, site: Site, run: Run, selection: Selection) -> Iterator[Forecasts]:
-    start, end = selection.period(site)
+    start, end = parse_period(selection.start, selection.end, site.clock)
     first, last = forecasts.span(workspace.db, site, run) or (start, start)
     first, last = max(start, last if selection.latest else first), min(end, last)
     for begin in range(first, max(first, last) + 1, _HOURS_AT_ONCE):
         yield forecasts.load(workspace.db, site, run, begin, min(begin + _HOURS_AT_ONCE - 1, last))
-
-
-def _times(instants: Ints) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex(instants.astype("datetime64[s]"), tz="UTC")

@@ -1,17 +1,26 @@
-"""Writing the pages."""
+"""Writing a site's page, or every site's with an index."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
+from tempcast.archive.served import newest, ranked_runs
 from tempcast.archive.workspace import Workspace
+from tempcast.core.clock import HOUR
 from tempcast.core.errors import UsageError
+from tempcast.core.forecast import Kind
 from tempcast.core.progress import track
-from tempcast.jobs.overview import Overview, overview
-from tempcast.reports.files import replacing
-from tempcast.reports.html.index import INDEX, IndexRow, index_row, page_name, render_index
-from tempcast.reports.html.page import render_page
-from tempcast.settings import Settings
-from tempcast.store import sites
+from tempcast.core.site import Site
+from tempcast.jobs.verify import verify
+from tempcast.reports.files import INDEX, page_name, write_if_changed
+from tempcast.results.overview import Overview
+from tempcast.results.verification import Verification
+from tempcast.verification.description import describe
+from tempcast.verification.truth import Truth
+lazy from tempcast.reports.html.index import IndexRow, index_row, render_index
+lazy from tempcast.reports.html.page import render_page
+
+_EXPLANATIONS = {"attention", "feature_attention", "importance"}
+_ONE_ROUND = 12 * HOUR  # forecasts made this close together count as equally fresh
 
 
 def report(
@@ -23,38 +32,43 @@ def report(
     all_sites: bool = False,
 ) -> Path:
     """Write a site's page and return its path; or every site's into a folder, and return the index's."""
-    settings = workspace.settings
-    if not all_sites:
-        return write_page(overview(workspace, site, backtest=backtest), settings, out)
-    if site is not None:
-        raise UsageError("Give either --site or --all-sites.")
-    if out and not out.is_dir() and (out.exists() or out.suffix.lower() == ".html"):
+    sites = workspace.chosen_sites(site, all_sites)
+    is_folder = out is None or out.is_dir() or (all_sites and not out.exists() and out.suffix.lower() != ".html")
+    if all_sites and not is_folder:
         raise UsageError(f"--all-sites writes a page for each site, so --out must name a folder, not {out}.")
-    folder = out or settings.reports_folder
+    target = out or workspace.settings.reports_folder
 
-    def publish(name: str) -> IndexRow:
-        shown = overview(workspace, name, backtest=backtest)
-        write_page(shown, settings, folder)
-        return index_row(shown)
+    def path_of(site: Site) -> Path:
+        return target / page_name(site) if is_folder else target
 
-    every = sites.every(workspace.db) or [workspace.site()]  # which says how to start
-    folder.mkdir(parents=True, exist_ok=True)
-    return write_index((publish(each.name) for each in track(every, "Writing pages")), settings, folder)
+    pages = track(sites, "Writing pages") if all_sites else sites
+    rows = [write_page(workspace, verify(workspace, each, backtest=backtest), path_of(each)) for each in pages]
+    return write_index(workspace, rows, target) if all_sites else path_of(sites[0])
 
 
-def write_page(shown: Overview, settings: Settings, out: Path | None = None) -> Path:
-    """`out` is the file or an existing folder; by default the reports folder."""
-    path = out if out and not out.is_dir() else (out or settings.reports_folder) / page_name(shown.site)
-    if path.exists() and path.samefile(settings.db):
-        raise UsageError(f"{path} is the store. Give --out another file, such as report.html.")
-    page = render_page(shown, settings.unit)
-    with replacing(path) as stream:
-        stream.write(page)
-    return path
+def write_page(workspace: Workspace, verification: Verification, path: Path) -> IndexRow:
+    workspace.protect(path)
+    shown = _overview(workspace, verification)
+    write_if_changed(path, render_page(shown, workspace.settings.unit))
+    return index_row(shown)
 
 
-def write_index(summaries: Iterable[IndexRow], settings: Settings, folder: Path | None = None) -> Path:
-    path = (folder or settings.reports_folder) / INDEX
-    with replacing(path) as stream:
-        stream.writelines(render_index(summaries, settings.unit))
-    return path
+def write_index(workspace: Workspace, rows: Iterable[IndexRow], folder: Path) -> Path:
+    workspace.protect(folder / INDEX)
+    write_if_changed(folder / INDEX, render_index(rows, workspace.settings.unit))
+    return folder / INDEX
+
+
+def _overview(workspace: Workspace, verification: Verification) -> Overview:
+    """On a backtest's page, a hindcast may stand in for a live forecast."""
+    site = verification.site
+    kinds: list[Kind] = ["live", "hindcast"] if verification.kind == "backtest" else ["live"]
+    issues = [newest(workspace, site, run) for kind in kinds for run in ranked_runs(workspace, site, kind)]
+    alike = [each for each in issues if each.forecast.run.kind == issues[0].forecast.run.kind]
+    freshest = max((each.made_at for each in alike), default=0)
+    latest = next((each for each in alike if each.made_at > freshest - _ONE_ROUND), None)
+    explained = {
+        each.forecast.run.model: each for each in reversed(issues) if _EXPLANATIONS & each.summary.explanation.keys()
+    }
+    truth = Truth(workspace.record(site).truth, site.clock)
+    return Overview(verification, latest, list(explained.values())[::-1], truth, describe(truth))

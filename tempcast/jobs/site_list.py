@@ -11,9 +11,9 @@ from pathlib import Path
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core.errors import TempcastError
-from tempcast.core.site import Site
+from tempcast.core.site import THRESHOLDS, Site
 from tempcast.core.units import Unit
-from tempcast.jobs.sites import THRESHOLDS, with_typed
+from tempcast.jobs.sites import with_typed
 from tempcast.sources.table.text import fold, plain, read_texts
 from tempcast.store import sites
 from tempcast.store.database import transaction

@@ -4,51 +4,61 @@ import glob
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, fields, replace
+from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
+from tempcast.archive.models import site_models
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
 from tempcast.core.clock import EARLIEST, LATEST, When
 from tempcast.core.errors import TempcastError, UsageError
-from tempcast.core.site import Site, Thresholds
+from tempcast.core.site import Site
 from tempcast.core.units import Unit
+from tempcast.jobs.scheduled.lock import between_runs
 from tempcast.plugin.registry import model_name
+from tempcast.reports.files import INDEX, json_name, page_name
+from tempcast.results.site import SiteDetails
 from tempcast.sources import spans
+from tempcast.store import guidance as guidance_store
 from tempcast.store import sites
 from tempcast.store.database import transaction
-
-THRESHOLDS = tuple(field.name for field in fields(Thresholds))
-
-
-def sites_frame(chosen: Sequence[Site]) -> pd.DataFrame:
-    """In °C."""
-    facts = ("latitude", "longitude", "elevation", "zone", "source")
-    rows = [
-        (site.name, *(getattr(site, name) for name in facts), *asdict(site.thresholds).values(), " ".join(site.models))
-        for site in chosen
-    ]
-    return pd.DataFrame(rows, columns=["site", *facts, *THRESHOLDS, "models"]).round(6)
 
 
 def every_site(workspace: Workspace) -> list[Site]:
     return sites.every(workspace.db)
 
 
+def details(workspace: Workspace, site: Site) -> SiteDetails:
+    try:
+        history = workspace.span(site)
+    except TempcastError:
+        history = None
+    return SiteDetails(site, history, guidance_store.span(workspace.db, site), site_models(workspace, site))
+
+
 def rename(workspace: Workspace, name: str | None, new_name: str) -> Site:
-    with _editing(workspace, name) as site:
-        return sites.save(workspace.db, replace(site, name=new_name))
+    """Rename a site, and delete the report files under its old name."""
+    with between_runs(workspace):
+        with _editing(workspace, name) as old:
+            renamed = sites.save(workspace.db, replace(old, name=new_name))
+        if renamed != old:
+            _delete_reports(workspace, old)
+    return renamed
 
 
-def remove(workspace: Workspace, name: str) -> None:
-    with _editing(workspace, name) as site:
+def remove(workspace: Workspace, name: str | None) -> None:
+    """Delete a site with all that is stored for it, and its report files."""
+    with between_runs(workspace):
+        site = workspace.site(name)
         sites.remove(workspace.db, site)
+        _delete_reports(workspace, site)
 
 
-def change(workspace: Workspace, name: str | None, typed: Mapping[str, str]) -> Site:
-    """Set any of THRESHOLDS, `zone` and `models`, as a person types them."""
+def change(workspace: Workspace, name: str | None, given: Mapping[str, object]) -> Site:
+    """Set any of THRESHOLDS, `zone` and `models`, as a person types them. None leaves one as it is."""
+    typed = {setting: str(value) for setting, value in given.items() if value is not None}
+    if not typed:
+        raise UsageError("Say what to set, such as --frost -2. See `tempcast sites set --help`.")
     with _editing(workspace, name) as site:
         return sites.save(workspace.db, with_typed(site, typed, workspace.settings.unit))
 
@@ -60,10 +70,8 @@ def with_typed(site: Site, typed: Mapping[str, str], unit: Unit) -> Site:
             site = replace(site, zone=str(clock.parse_zone(value)))
         elif setting == "models":
             site = replace(site, models=_models(value))
-        elif setting in THRESHOLDS:
-            changes[setting] = _chance(value) if setting == "alert_chance" else round(unit.parse(value), 6)
         else:
-            raise UsageError(f"A site has no setting {setting!r}. It has: {', '.join(THRESHOLDS)}, zone, models.")
+            changes[setting] = _chance(value) if setting == "alert_chance" else round(unit.parse(value), 6)
     thresholds = replace(site.thresholds, **changes)
     if thresholds.frost >= thresholds.heat:
         frost, heat = (f"{unit.temperature(value):g} {unit.symbol}" for value in (thresholds.frost, thresholds.heat))
@@ -112,6 +120,14 @@ def _editing(workspace: Workspace, name: str | None) -> Iterator[Site]:
     """Reading and writing in one transaction loses no change that another process makes meanwhile."""
     with transaction(workspace.db):
         yield workspace.site(name)
+
+
+def _delete_reports(workspace: Workspace, site: Site) -> None:
+    """The index would link to a missing page, so it goes too, until the next `daily` or `report --all-sites`."""
+    page, json, index = (workspace.settings.reports_folder / name for name in (page_name(site), json_name(site), INDEX))
+    for path in (json, page, index) if page.exists() else (json,):
+        if not workspace.is_store(path):
+            path.unlink(missing_ok=True)
 
 
 def _models(typed: str) -> tuple[str, ...]:

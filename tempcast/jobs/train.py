@@ -7,22 +7,20 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from tempcast.archive.models import training_record
 from tempcast.archive.workspace import Workspace
-from tempcast.core import clock
 from tempcast.core.cases import LONGEST_HORIZON
-from tempcast.core.clock import Hour, When, parse_hour
+from tempcast.core.clock import When, parse_hour
 from tempcast.core.errors import TempcastError, UsageError
-from tempcast.core.record import Record
+from tempcast.core.forecast import DEFAULT_HOURS, DEFAULT_MODEL
 from tempcast.core.site import Site
 from tempcast.core.version import Trained, Version
-from tempcast.engine.fitting import LONGEST_TRAINING, fit_version
+from tempcast.engine.fitting import fit_version
 from tempcast.engine.lineup import Lineup
 from tempcast.parallel.batch import Outcome, each_pair
 from tempcast.parallel.workers import Workers
-from tempcast.store import guidance, versions
+from tempcast.store import versions
 
-DEFAULT_MODEL = "auto"
-DEFAULT_HOURS = 48
 _CLEARLY_WORSE = 1.15  # times the error
 _OUTGROWN = 1.25  # times the data
 
@@ -82,16 +80,10 @@ def training_job(workspace: Workspace, site: Site, model: str, training: Trainin
 
 
 def replacement_job(workspace: Workspace, site: Site, model: str, hours: int) -> Callable[[], Trained]:
-    """For a model with no version that can serve: keep its options, and reach at least as far as before."""
+    """Train a model that has no usable version, with the options that it had and at least as far ahead."""
     current = versions.newest(workspace.db, site, model)
     options, horizon = (current.options, current.horizon) if current else ({}, DEFAULT_HOURS)
     return training_job(workspace, site, model, Training(options, max(hours, horizon)))
-
-
-def training_record(workspace: Workspace, site: Site, lineup: Lineup, until: Hour | None) -> Record:
-    last = workspace.span(site)[1] if until is None else min(until, workspace.span(site)[1])
-    record = workspace.record(site, last - LONGEST_TRAINING, last, guided=lineup.guided)
-    return record if until is None else record.until(until)
 
 
 def adopt(workspace: Workspace, site: Site, trained: Trained, training: Training) -> Trained:
@@ -106,20 +98,6 @@ def adopt(workspace: Workspace, site: Site, trained: Trained, training: Training
     return versions.save(workspace.db, site, trained, "live")
 
 
-def serving_version(workspace: Workspace, site: Site, model: str, hours: int) -> Version | None:
-    """The model's live version, if it has one that can serve."""
-    current = versions.newest(workspace.db, site, model)
-    return current if current and is_usable(workspace, site, current, hours) else None
-
-
-def is_usable(workspace: Workspace, site: Site, version: Version, hours: int) -> bool:
-    """Whether a stored version can serve: the same code, a long enough horizon, and no guidance that it never saw."""
-    lineup = Lineup.of(version.model, version.options)
-    covered = lineup.guided and not version.guided and guidance.span(workspace.db, site)
-    missed_guidance = covered and covered[0] < version.last - 3 * clock.DAY
-    return version.code == lineup.code and version.horizon >= hours and not missed_guidance
-
-
 def check_hours(hours: int) -> int:
     if not 1 <= hours <= LONGEST_HORIZON:
         raise UsageError(f"A forecast reaches 1 to {LONGEST_HORIZON} hours ahead, not {hours}.")
@@ -127,13 +105,13 @@ def check_hours(hours: int) -> int:
 
 
 def _comparable(new: Version, current: Version, update: bool) -> bool:
-    """Other options are the user's explicit choice, and a version of other code or reach cannot serve anyway."""
+    """Not if the user chose other options, or if the current version could not forecast anyway."""
     return (new.code, new.horizon) == (current.code, current.horizon) and (update or new.options == current.options)
 
 
 def _clearly_worse(new: Version, current: Version) -> bool:
-    """The two were held out on different days, so each is measured against persistence on its own."""
+    """The two were scored on different days, so each error is taken as a share of persistence's on the same days."""
     error, to_match = (version.rmse / max(version.persistence_rmse, 0.01) for version in (new, current))
     if new.last - new.first > _OUTGROWN * (current.last - current.first):
-        to_match = max(to_match, 1)  # or a lucky score on a short history would bar every later version
+        to_match = max(to_match, 1)  # a lucky score on a short history must not block every later version
     return error > _CLEARLY_WORSE * to_match

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from tempcast.core.attempts import attempt
 from tempcast.core.errors import TempcastError
 from tempcast.core.progress import track
 from tempcast.core.site import Site
-from tempcast.parallel.workers import Workers, attempt, on_one_thread
+from tempcast.parallel.workers import Workers, on_one_thread
 
 
 @dataclass(frozen=True)

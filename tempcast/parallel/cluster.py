@@ -9,6 +9,8 @@ from functools import partial
 from importlib import metadata
 from typing import Any
 
+lazy from distributed import Client, KilledWorker
+
 from tempcast.core.errors import TempcastError, UsageError
 
 PATIENCE = 20  # seconds for a cluster to show a worker
@@ -31,8 +33,6 @@ class Cluster:
             raise TimeoutError from error
 
     def _result(self, future: Any) -> Any:
-        from distributed import KilledWorker
-
         deadline = time.monotonic() + self.longest_job
         while time.monotonic() < deadline:
             with suppress(TimeoutError):
@@ -47,12 +47,12 @@ class Cluster:
 @contextmanager
 def cluster_at(address: str, longest_job: float) -> Iterator[Cluster]:
     try:
-        from distributed import Client
+        connect = Client
     except ImportError:
         raise UsageError("--scheduler needs Dask. Install tempcast with its `cluster` extra.") from None
     with ExitStack() as stack:
         try:
-            client = Client(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
+            client = connect(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
             stack.callback(client.close)
             client.wait_for_workers(1, timeout=PATIENCE)
         except (OSError, ValueError) as error:

@@ -1,7 +1,5 @@
-"""Spreading work over processes or a cluster. Workers get data and return results; they never touch the store."""
+"""Running jobs on local processes or a cluster. Workers get data and return results; they never touch the store."""
 
-import sqlite3
-import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import nullcontext
@@ -11,6 +9,10 @@ from itertools import chain, islice
 from multiprocessing import TimeoutError as JobTimeout
 from typing import Any
 
+lazy import joblib
+lazy from threadpoolctl import ThreadpoolController
+
+from tempcast.core.attempts import attempt
 from tempcast.core.errors import TempcastError
 from tempcast.parallel.cluster import Cluster, cluster_at
 
@@ -47,24 +49,11 @@ class _Processes:
 
     def run(self, jobs: Sequence[Callable[[], Any]]) -> list[Any]:
         """As `Cluster.run`. A process that dies takes the whole batch with it."""
-        import joblib
-
         parallel = joblib.Parallel(self.size, batch_size=1, timeout=_LONGEST_JOB)
         try:
             return list(parallel(joblib.delayed(job)() for job in jobs))
         except BrokenExecutor as error:
             return [error] * len(jobs)
-
-
-def attempt[Result](job: Callable[[], Result]) -> Result | Exception:
-    """One site's failure must not stop the others."""
-    try:
-        return job()
-    except sqlite3.Error:  # a full, locked or corrupt store is every site's failure
-        raise
-    except Exception as error:
-        traceback.clear_frames(error.__traceback__)  # or each failure would keep its site's data in memory
-        return error
 
 
 def on_one_thread[Result](job: Callable[[], Result]) -> Result:
@@ -75,8 +64,6 @@ def on_one_thread[Result](job: Callable[[], Result]) -> Result:
 
 @cache
 def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
     return ThreadpoolController()
 
 

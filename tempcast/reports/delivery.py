@@ -5,17 +5,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
+lazy import apprise
 
+from tempcast.core.attempts import attempt
 from tempcast.core.errors import TempcastError, UsageError
-from tempcast.jobs.daily.alerting import Message
-from tempcast.parallel.workers import attempt
+from tempcast.reports.alerts import Message
 from tempcast.settings import Settings
-
-if TYPE_CHECKING:
-    from apprise import Apprise
 
 LONGEST_SEND = 30  # seconds
 
@@ -42,8 +39,7 @@ class AlertUrl:
             cause = "did not take the message" if results else f"did not answer in {LONGEST_SEND} s"
             raise TempcastError(f"Alert URL {self.number} {cause}. Check the address and the service.")
 
-    def service(self) -> Apprise:
-        import apprise
+    def service(self) -> apprise.Apprise:
 
         service = apprise.Apprise(asset=apprise.AppriseAsset(async_mode=False, service_timeout=0))
         with _silence():

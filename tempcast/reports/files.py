@@ -1,4 +1,4 @@
-"""Writing a file so that a reader sees the old one or the new one, never a part."""
+"""The names of the report files, and writing a file so that no reader ever sees half of it."""
 
 import os
 import secrets
@@ -7,6 +7,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
+
+from tempcast.core.site import Site
+
+INDEX = "index.html"
+
+
+def page_name(site: Site) -> str:
+    """No site's name holds a tilde, so a site named like the index clashes neither with it nor with another."""
+    name = f"{site.name}.html"
+    return f"{site.name}~site.html" if name.lower() == INDEX else name
+
+
+def json_name(site: Site) -> str:
+    return f"{site.name}.json"
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    """A file that is already right is left alone, so that whatever watches or syncs it sees no change."""
+    if not (path.is_file() and path.read_bytes() == text.encode()):
+        with replacing(path) as stream:
+            stream.write(text)
 
 
 @contextmanager

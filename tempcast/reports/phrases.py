@@ -1,13 +1,26 @@
 """The sentences that lead a forecast, shared by the terminal, the pages and the alerts."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from tempcast.core.clock import HOUR, Hour, Instant, to_datetime
 from tempcast.core.site import Site
 from tempcast.core.summary import Peak
 from tempcast.core.units import Unit
+from tempcast.verification.recent import RECENT_DAYS, RecentScore
+
+MOST_LISTED = 10
 
 _WORTH_DETAIL = 0.05  # a chance of frost or heat from which its timing is given
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def few(lines: Sequence[str]) -> list[str]:
+    rest = len(lines) - MOST_LISTED
+    return [*lines[:MOST_LISTED], *[f"and {rest:,} more"] * (rest > 0)]
 
 
 def percent(chance: float) -> str:
@@ -63,3 +76,12 @@ def conditions(peak: Peak, unit: Unit) -> str:
         *([] if peak.d2m is None else [f"dew point {degrees(peak.d2m, unit)} {unit.symbol}"]),
     ]
     return f"Guidance then: {', '.join(known)}." if known and peak.kind == "low" else ""
+
+
+def recent_record(score: RecentScore, unit: Unit) -> str:
+    hours = counted(score.hours, "provisional hour" if score.provisional else "hour")
+    error, bias = unit.difference(score.mae), unit.difference(score.bias)
+    return (
+        f"In the last {RECENT_DAYS} days {score.model} was off by {error:.1f} {unit.symbol} on average, over {hours}, "
+        f"with a bias of {bias:+z.1f}."
+    )

@@ -17,7 +17,7 @@ _CARRIED = ("TEMPCAST_DB", "TEMPCAST_CONFIG", "TEMPCAST_UNIT", "TEMPCAST_REPORTS
 log = logging.getLogger(__name__)
 
 
-def schedule(settings: Settings, time: str, options: Sequence[str] = (), *, systemd: bool = False) -> str:
+def describe_schedule(settings: Settings, time: str, options: Sequence[str] = (), *, systemd: bool = False) -> str:
     """`time` is on the machine's clock, and `options` are passed on to `daily`."""
     hour, minute = _time_of_day(time)
     words = _command(settings, options)

@@ -8,6 +8,7 @@ from tempcast.core.clock import DAY, Hour, to_datetime
 from tempcast.core.record import REANALYSIS_DELAY
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
+from tempcast.reports.phrases import counted
 from tempcast.results.verification import Verification
 from tempcast.verification.drift import RECENT_DAYS
 from tempcast.verification.scorecard import Scorecard
@@ -99,10 +100,6 @@ def title(card: Scorecard) -> str:
 
 def rival_name(name: str) -> str:
     return "raw guidance" if name == "nwp" else name
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
 def _peaks(card: Scorecard, kind: str, unit: Unit) -> str:

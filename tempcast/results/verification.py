@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import pandas as pd
-
 from tempcast.core.forecast import REFERENCES, Forecasts, Kind
 from tempcast.core.site import Site
 from tempcast.verification.axes import Axis
 from tempcast.verification.drift import Drift
+from tempcast.verification.recent import RecentScore, recent_score
 from tempcast.verification.scorecard import Scorecard
-from tempcast.verification.table import tabulate
 
 
 @dataclass(frozen=True)
@@ -35,13 +33,13 @@ class Verification:
         ranked = ([card for card in self.cards if card.forecasts is run] for run in self.runs)
         return next(filter(None, ranked), [])
 
+    @property
+    def recent(self) -> RecentScore | None:
+        return recent_score(self.main[0]) if self.main else None
+
     def is_detailed(self, card: Scorecard) -> bool:
         """Whether people are shown all of a card's figures: provisional ones only until there are final ones."""
         return card is next((each for each in self.judged if each.forecasts is card.forecasts), None)
-
-    def frame(self) -> pd.DataFrame:
-        """Every figure with its interval and count, in °C."""
-        return tabulate(self.site.name, self.cards, self.by)
 
 
 def judged_cards(cards: Sequence[Scorecard]) -> list[Scorecard]:

@@ -55,6 +55,11 @@ def transaction(db: Database) -> Iterator[None]:
         yield
 
 
+def last_change(path: Path) -> list[int]:
+    """When the store and its log were last written, without opening them."""
+    return [file.stat().st_mtime_ns for file in (path, path.with_name(f"{path.name}-wal")) if file.exists()]
+
+
 def select(db: Database, query: str, values: Sequence[Any] = ()) -> list[dict[str, Any]]:
     """A query's rows, each by column name."""
     cursor = db.execute(query, values)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 from typing import Any
 
 import numpy as np
@@ -57,15 +57,13 @@ def load(db: Database, site: Site, run: Run, start: Hour = EARLIEST, end: Hour =
         np.array(made_at, np.int64),
         np.array(version, np.int64),
         np.array(regime, str),
-        t2m=curves[:, :, 0],
-        quantiles=curves[:, :, 1 : 1 + len(LEVELS)],
-        references={name: curves[:, :, at] for at, name in enumerate(REFERENCES, start=1 + len(LEVELS))},
+        **_named(curves),
         extremes=records[np.lexsort((records["start"], records["issued"]))],
     )
 
 
 def load_summary(db: Database, site: Site, run: Run, issued: Hour) -> Summary:
-    """The briefing of one forecast. A backtest's is empty."""
+    """The summary of one forecast. A backtest's is empty."""
     key = [site.id, *astuple(run), int(issued), int(issued)]
     row = db.execute(f"SELECT briefing FROM forecasts WHERE id IN ({_SERVED})", key).fetchone()
     if not (row and row[0]):
@@ -76,19 +74,17 @@ def load_summary(db: Database, site: Site, run: Run, issued: Hour) -> Summary:
     return Summary(**fields | {"notes": tuple(fields["notes"])})
 
 
-def save(db: Database, site: Site, forecast: Forecasts, briefing: Summary) -> bool:
-    """Store a single forecast, unless the served one already says the same. Return whether it was stored."""
+def save(db: Database, site: Site, forecast: Forecasts, summary: Summary) -> Forecasts:
+    """Store a single forecast, unless the stored one already says the same. Return it as the store holds it."""
     issued = int(forecast.issued[0])
     with transaction(db):
-        served = load(db, site, forecast.run, issued, issued)
-        same = (
-            len(served) == 1
-            and (served.version[0], _pack(served)) == (forecast.version[0], _pack(forecast))
-            and _thresholds(served).items() >= _thresholds(forecast).items()
-        )
-        if not same:
-            _insert(db, _run_id(db, site, forecast.run), forecast, json.dumps(asdict(briefing)))
-    return not same
+        held = load(db, site, forecast.run, issued, issued)
+        same = len(held) == 1 and (held.version[0], _pack(held)) == (forecast.version[0], _pack(forecast))
+        if same and _thresholds(held).items() >= _thresholds(forecast).items():
+            return held
+        _insert(db, _run_id(db, site, forecast.run), forecast, json.dumps(asdict(summary)))
+    curves = _unpack(_pack(forecast), forecast.t2m.shape[1])
+    return replace(forecast, **_named(curves))
 
 
 def replace_backtest(db: Database, site: Site, run: Run, parts: Iterable[Forecasts]) -> None:
@@ -105,14 +101,14 @@ def _run_id(db: Database, site: Site, run: Run) -> int:
     return int(db.execute(_RUN, key).fetchone()[0])
 
 
-def _insert(db: Database, run_id: int, forecasts: Forecasts, briefing: str | None) -> None:
+def _insert(db: Database, run_id: int, forecasts: Forecasts, summary: str | None) -> None:
     first_id = db.execute("SELECT coalesce(max(id), 0) + 1 FROM forecasts").fetchone()[0]
     ids = first_id + np.arange(len(forecasts))
     columns = (ids, forecasts.issued, forecasts.made_at, forecasts.version, forecasts.regime)
     rows = zip(*(column.tolist() for column in columns), _pack(forecasts), strict=True)
     db.executemany(
         f"INSERT INTO forecasts VALUES (?, {run_id}, ?, ?, ?, ?, {forecasts.t2m.shape[1]}, ?, ?)",
-        ((*row, briefing) for row in rows),
+        ((*row, summary) for row in rows),
     )
     owners = ids[np.searchsorted(forecasts.issued, forecasts.extremes["issued"])]
     db.executemany(
@@ -129,6 +125,11 @@ def _pack(forecasts: Forecasts) -> list[bytes]:
     curves = np.dstack([forecasts.t2m, forecasts.quantiles, *(forecasts.references[name] for name in REFERENCES)])
     words = np.nan_to_num(np.clip(np.rint(curves * 100) + _ZERO, 1, 2 * _ZERO)).astype(_WORD)
     return [row.tobytes() for row in words]
+
+
+def _named(curves: Floats) -> dict[str, Any]:
+    references = {name: curves[:, :, at] for at, name in enumerate(REFERENCES, start=1 + len(LEVELS))}
+    return {"t2m": curves[:, :, 0], "quantiles": curves[:, :, 1 : 1 + len(LEVELS)], "references": references}
 
 
 def _unpack(blobs: Sequence[bytes], hours: int) -> Floats:

@@ -23,7 +23,7 @@ from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import predict
 from tempcast.ingest.importing import import_files
 from tempcast.jobs.backtest import Plan, backtest
-from tempcast.jobs.forecast import issue_forecast
+from tempcast.jobs.forecast import Question, forecast
 from tempcast.jobs.train import Training, train
 from tempcast.parallel.batch import raise_failures
 from tempcast.settings import Settings
@@ -108,7 +108,7 @@ def _issued_at(hour: Hour, record: Record, name: str, options: dict[str, Any]) -
         raise_failures(train(workspace, [site], [name], Training(options)))
         plan = Plan(iso(hour), every=DAY, options=options)
         raise_failures(backtest(workspace, [site], [name], plan))
-        hindcast = issue_forecast(workspace, site, name, at=iso(hour)).forecast
+        hindcast = forecast(workspace, site, Question(name, at=iso(hour))).forecast
         replayed = forecasts.load(workspace.db, site, plan.run_of(hindcast.run.model), hour, hour)
     return {
         command: np.concatenate([issue.t2m.ravel(), issue.quantiles.ravel(), issue.extremes["t2m"]])

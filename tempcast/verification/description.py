@@ -33,7 +33,7 @@ def describe(truth: Truth) -> Description | None:
     if not len(hours):
         return None
     rows = hours - history.start
-    temperatures, months = history["t2m"][rows], truth.month[rows]
+    temperatures, months = history["t2m"][rows], truth.calendar(truth.history.hours)["month"][rows]
     seasons = np.full((12, 3), np.nan)
     for month in np.flatnonzero(np.bincount(months) >= DAY):
         seasons[month - 1] = np.percentile(temperatures[months == month], [10, 50, 90])

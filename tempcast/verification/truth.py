@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import tzinfo
-from typing import Self
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from tempcast.core.arrays import Floats, Ints, Mask
 from tempcast.core.clock import to_datetime64
@@ -17,14 +17,8 @@ class Truth:
     """A history with the site's calendar. Its final and its provisional hours are scored apart."""
 
     history: History
-    hour_of_day: Ints  # on the site's clock, for each hour of the history
-    month: Ints
+    clock: tzinfo
     provisional: bool = False  # which of the two parts is scored
-
-    @classmethod
-    def of(cls, history: History, clock: tzinfo) -> Self:
-        local = pd.DatetimeIndex(to_datetime64(history.hours), tz="UTC").tz_convert(clock)
-        return cls(history, local.hour.to_numpy(), local.month.to_numpy())
 
     @property
     def name(self) -> str:
@@ -46,4 +40,9 @@ class Truth:
     def calendar(self, hours: Ints) -> dict[str, Ints]:
         """The coordinates `hour` and `month` of hours of any shape. Outside the history they mean nothing."""
         rows = hours - self.history.start
-        return {"hour": self.hour_of_day.take(rows, mode="clip"), "month": self.month.take(rows, mode="clip")}
+        return {name: values.take(rows, mode="clip") for name, values in self._calendar.items()}
+
+    @cached_property
+    def _calendar(self) -> dict[str, Ints]:
+        local = pd.DatetimeIndex(to_datetime64(self.history.hours), tz="UTC").tz_convert(self.clock)
+        return {"hour": local.hour.to_numpy(), "month": local.month.to_numpy()}

@@ -89,7 +89,7 @@ def test_a_silent_destination_is_given_up_on(cli, shared, receiver, monkeypatch)
     trouble = cli(*QUICK, code=1).stderr
 
     assert trouble.count("did not answer") == 3 and "waits for the next run" in trouble
-    assert not query("SELECT * FROM memos WHERE topic = 'alerts'")
+    assert not query("SELECT * FROM notices")
 
 
 def test_alert_urls_and_keys_reach_no_output_log_report_or_store(cli, receiver, dead_url, monkeypatch, caplog):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 from datetime import timedelta
 from pathlib import Path
@@ -10,8 +11,8 @@ import filelock
 import pandas as pd
 import pytest
 
-from tempcast.jobs.daily import lock
-from tempcast.jobs.daily.publishing import daily
+from tempcast import Tempcast
+from tempcast.jobs.scheduled import lock
 from tests.data import hour
 from tests.loggers import NOW, add_site, everything, log, program, query, stored_forecasts
 
@@ -99,14 +100,14 @@ def test_a_stale_thermometer_is_a_skip_with_guidance_and_a_failure_without(cli, 
     assert issued() == [("orchard", "auto"), ("orchard", "nwp")]
 
 
-def test_a_failing_site_or_model_stops_no_other(cli, shared, workspace):
+def test_a_failing_site_or_model_stops_no_other(cli, shared):
     add_site(cli, shared, "new", days=2)
     query("""UPDATE sites SET models = '["gone", "guided", "persistence"]' WHERE name = 'orchard'""")
 
-    day = daily(workspace, offline=True, pages=False)
+    run = Tempcast().daily(offline=True, pages=False)
 
-    assert sorted(trouble.where for trouble in day.troubles) == ["new, auto", "orchard, gone", "orchard, guided"]
-    assert day.frame()[["site", "models", "new_forecasts"]].to_numpy().tolist() == [
+    assert [re.findall(r"^(\w+):", trouble, re.MULTILINE) for trouble in run.trouble] == [["auto"], ["gone", "guided"]]
+    assert run[["site", "models", "new_forecasts"]].to_numpy().tolist() == [
         ["new", "", 0],
         ["orchard", "persistence", 1],
     ]

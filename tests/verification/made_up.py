@@ -64,7 +64,7 @@ def off_by(error, truth, issued, hours=48, **options):
 
 
 def card_of(run, truth, others=(), provisional=False, site=SITE):
-    return Scorecard(run, replace(Truth.of(truth, site.clock), provisional=provisional), others)
+    return Scorecard(run, replace(Truth(truth, site.clock), provisional=provisional), others)
 
 
 def store(workspace, truth, *runs, site=SITE):

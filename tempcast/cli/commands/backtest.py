@@ -17,6 +17,11 @@ from tempcast.cli.options import (
     ToOption,
     pairs,
 )
+lazy from tempcast.cli.output import show_data
+lazy from tempcast.jobs import backtest as job
+lazy from tempcast.parallel.batch import raise_failures, results
+lazy from tempcast.parallel.workers import Workers
+lazy from tempcast.reports.data.frames import replays_frame
 
 
 def backtest(
@@ -39,18 +44,10 @@ def backtest(
     format: FormatOption = Format.table,
 ) -> None:
     """Replay the past, to see how a model would have done."""
-    from tempcast.cli.output import show_data
-    from tempcast.jobs import backtest as workflow
-    from tempcast.jobs.listing import replays_frame
-    from tempcast.parallel.batch import raise_failures, results
-    from tempcast.parallel.workers import Workers
-
-    plan = workflow.Plan(
-        start, end, every, hours, train_from, retrain_every, pairs(options, "--set"), label, final_inputs
-    )
+    plan = job.Plan(start, end, every, hours, train_from, retrain_every, pairs(options, "--set"), label, final_inputs)
     with session.workspace() as workspace:
         sites = workspace.chosen_sites(site, all_sites)
-        outcomes = workflow.backtest(workspace, sites, model or [], plan, Workers(jobs, scheduler))
+        outcomes = job.backtest(workspace, sites, model or [], plan, Workers(jobs, scheduler))
     if done := results(outcomes):
         show_data(replays_frame(done), format, workspace.settings.unit, sites)
         logging.getLogger(__name__).info("See the scores with `tempcast verify --backtest`.")

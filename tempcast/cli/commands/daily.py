@@ -6,6 +6,11 @@ import typer
 from tempcast.cli import notes, session
 from tempcast.cli.options import HoursOption, JobsOption, OnlySiteOption, SchedulerOption
 from tempcast.core.errors import TempcastError
+lazy from tempcast.jobs import daily as job
+lazy from tempcast.parallel.workers import Workers
+lazy from tempcast.reports.delivery import alerting_failure, send_test
+lazy from tempcast.reports.phrases import counted
+lazy from tempcast.reports.terminal.run import describe_failure, describe_run
 
 
 def daily(
@@ -22,12 +27,6 @@ def daily(
 
     That is: import, fetch, forecast, alert, verify, report and update.
     """
-    from tempcast.jobs.daily import publishing
-    from tempcast.parallel.workers import Workers
-    from tempcast.reports.delivery import alerting_failure, send_test
-    from tempcast.reports.terminal.run import failure, summary
-    from tempcast.reports.verdict import counted
-
     settings = session.settings()
     if test_alert:
         print(f"{counted(send_test(settings), 'test alert')} delivered.")
@@ -36,8 +35,8 @@ def daily(
         notes.listen(logging.WARNING)
     with alerting_failure(settings), session.workspace() as workspace:
         workers = Workers(jobs, scheduler)
-        day = publishing.daily(workspace, site, hours=hours, offline=offline, pages=not no_pages, workers=workers)
+        run = job.daily(workspace, site, hours=hours, offline=offline, pages=not no_pages, workers=workers)
     if not quiet:
-        print(summary(day, settings), flush=True)
-    if day.troubles:
-        raise TempcastError(failure(day))
+        print(describe_run(run, settings), flush=True)
+    if run.troubles:
+        raise TempcastError(describe_failure(run))

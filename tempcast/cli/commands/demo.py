@@ -20,6 +20,6 @@ def demo(out: Annotated[Path, typer.Option(help="Where the report goes.")] = Pat
         show_forecast(console(), train_and_forecast(workspace), settings.unit, None)
         print(flush=True)
         replay_season(workspace)
-        show_scores(verify(workspace, backtest=True), settings.unit)
+        show_scores(verify(workspace, workspace.site(), backtest=True), settings.unit)
         print(f"\nThe report is in {report(workspace, out=out, backtest=True)}.")
     print("Now try your own place: tempcast fetch --place NAME, then tempcast forecast.")

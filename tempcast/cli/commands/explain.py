@@ -4,6 +4,11 @@ import typer
 
 from tempcast.cli import session
 from tempcast.cli.options import Format, FormatOption, SiteOption
+lazy from tempcast.cli.output import write_data
+lazy from tempcast.jobs import explain as job
+lazy from tempcast.reports.data.frames import explanation_frame
+lazy from tempcast.reports.terminal.console import console
+lazy from tempcast.reports.terminal.explanation import show_explanation
 
 
 def explain(
@@ -13,14 +18,9 @@ def explain(
     format: FormatOption = Format.table,
 ) -> None:
     """Show which variables and past hours a forecast weighed."""
-    from tempcast.cli.output import write_data
-    from tempcast.jobs.explain import explain
-    from tempcast.reports.terminal.console import console
-    from tempcast.reports.terminal.explanation import show_explanation
-
     with session.workspace() as workspace:
-        explanation = explain(workspace, site, model, at)
+        explanation = job.explain(workspace, site, model, at)
     if format is Format.table:
         show_explanation(console(), explanation)
     else:
-        write_data(explanation.frame(), format)
+        write_data(explanation_frame(explanation), format)

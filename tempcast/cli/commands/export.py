@@ -2,6 +2,7 @@ from enum import StrEnum
 from typing import Annotated
 
 import typer
+lazy import pandas as pd
 
 from tempcast.cli import session
 from tempcast.cli.options import (
@@ -16,6 +17,8 @@ from tempcast.cli.options import (
     ToOption,
 )
 from tempcast.core.errors import UsageError
+lazy from tempcast.cli.output import show_data, write_data
+lazy from tempcast.jobs import export as job
 
 
 class Table(StrEnum):
@@ -37,21 +40,16 @@ def export(
     format: FormatOption = Format.csv,
 ) -> None:
     """Write history, forecasts or extremes as CSV or JSON."""
-    import pandas as pd
-
-    from tempcast.cli.output import show_data, write_data
-    from tempcast.jobs import export as workflow
-
     if out and format is Format.table:
         raise UsageError("--out writes --format csv or json.")
-    selection = workflow.Selection(model or (), backtest, latest, start, end)
+    selection = job.Selection(model or (), backtest, latest, start, end)
     with session.workspace() as workspace:
         workspace.protect(out)
         sites = workspace.chosen_sites(site, all_sites)
-        pieces = workflow.export(workspace, table, sites, selection)
+        pieces = job.export(workspace, table, sites, selection)
         if format is Format.table:
             show_data(pd.concat(pieces), format, workspace.settings.unit, sites)
         else:
             write_data(pieces, format, out)
         if latest and not backtest:
-            workflow.require_fresh(workspace, sites, selection.models)
+            job.require_fresh(workspace, sites, selection.models)

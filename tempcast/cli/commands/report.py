@@ -5,6 +5,7 @@ import typer
 
 from tempcast.cli import session
 from tempcast.cli.options import AllSitesOption, BacktestOption, SiteOption
+lazy from tempcast.jobs import report as job
 
 
 def report(
@@ -17,7 +18,5 @@ def report(
 
     The page opens offline. Its path is printed; by default it goes in the reports folder beside the store.
     """
-    from tempcast.jobs.report import report
-
     with session.workspace() as workspace:
-        print(report(workspace, site, out, backtest=backtest, all_sites=all_sites))
+        print(job.report(workspace, site, out, backtest=backtest, all_sites=all_sites))

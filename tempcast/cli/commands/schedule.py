@@ -6,6 +6,7 @@ import typer
 
 from tempcast.cli import session
 from tempcast.cli.options import JobsOption, OnlySiteOption, SchedulerOption
+lazy from tempcast.reports.schedule import describe_schedule
 
 log = logging.getLogger(__name__)
 
@@ -20,15 +21,13 @@ def schedule(
     scheduler: SchedulerOption = None,
 ) -> None:
     """Print the crontab line that runs `daily`. Nothing is installed."""
-    from tempcast.reports.schedule import schedule
-
     if site is not None:
         with session.workspace() as workspace:
             site = workspace.site(site).name
     values = {"--site": site, "--jobs": jobs > 1 and jobs, "--scheduler": scheduler}
     options = [str(word) for pair in values.items() if pair[1] for word in pair]
     options += ["--quiet"] * quiet + ["--offline"] * offline
-    print(schedule(session.settings(), time, options, systemd=systemd), flush=True)
+    print(describe_schedule(session.settings(), time, options, systemd=systemd), flush=True)
     step = "Add the line with `crontab -e`."
     if systemd:
         step = "Save both files, then run `systemctl --user enable --now tempcast.timer` and `loginctl enable-linger`."

@@ -10,6 +10,15 @@ import typer
 from tempcast.cli import session
 from tempcast.cli.options import Format, FormatOption, FromOption, ModelsOption, SiteOption, ToOption
 from tempcast.core.errors import TempcastError, UsageError
+lazy from tempcast.archive.workspace import Workspace
+lazy from tempcast.cli.output import write_data
+lazy from tempcast.core.site import Site
+lazy from tempcast.jobs import sites as job
+lazy from tempcast.jobs.site_list import add_sites
+lazy from tempcast.reports.data.frames import sites_frame
+lazy from tempcast.reports.phrases import counted
+lazy from tempcast.reports.terminal.console import console
+lazy from tempcast.reports.terminal.sites import describe, sites_table
 
 NameArgument = Annotated[str | None, typer.Argument(metavar="[SITE]", help="The same as --site.")]
 Degrees = Annotated[str | None, typer.Option(metavar="DEGREES")]
@@ -21,13 +30,8 @@ log = logging.getLogger(__name__)
 
 @session.with_session
 def _list(format: FormatOption = Format.table) -> None:
-    from tempcast.cli.output import write_data
-    from tempcast.jobs.sites import every_site, sites_frame
-    from tempcast.reports.terminal.console import console
-    from tempcast.reports.terminal.sites import sites_table
-
     with session.workspace() as workspace:
-        every = every_site(workspace)
+        every = job.every_site(workspace)
     if format is not Format.table:
         write_data(sites_frame(every), format)
     elif every:
@@ -48,6 +52,10 @@ def _subcommand(command: Callable[..., None]) -> None:
     sites.command(command.__name__.rstrip("_"))(session.with_session(command))
 
 
+def _show(workspace: Workspace, site: Site) -> None:
+    print(describe(job.details(workspace, site), workspace.settings.unit), flush=True)
+
+
 def _one(name: str | None, site: str | None) -> str | None:
     if name is not None and site is not None:
         raise UsageError("Name the site once: as an argument or with --site.")
@@ -57,9 +65,6 @@ def _one(name: str | None, site: str | None) -> str | None:
 @_subcommand
 def add(file: Annotated[Path, typer.Argument(help="A CSV file or workbook with name, lat and lon columns.")]) -> None:
     """Add every site of a list, or none if a line is wrong."""
-    from tempcast.jobs.site_list import add_sites
-    from tempcast.reports.verdict import counted
-
     with session.workspace() as workspace:
         added = add_sites(workspace, file)
     known = f", and left {len(added.known):,} that the store already had" if added.known else ""
@@ -71,14 +76,10 @@ def add(file: Annotated[Path, typer.Argument(help="A CSV file or workbook with n
 @_subcommand
 def show(name: NameArgument = None, site: SiteOption = None, format: FormatOption = Format.table) -> None:
     """Show a site's place, data and settings."""
-    from tempcast.cli.output import write_data
-    from tempcast.jobs.sites import sites_frame
-    from tempcast.reports.terminal.sites import describe
-
     with session.workspace() as workspace:
         chosen = workspace.site(_one(name, site))
         if format is Format.table:
-            print(describe(workspace, chosen))
+            _show(workspace, chosen)
         else:
             write_data(sites_frame([chosen]), format)
 
@@ -97,17 +98,10 @@ def set_(
     zone: Annotated[str | None, typer.Option("--zone", "--tz", metavar="ZONE", help="The site's clock.")] = None,
 ) -> None:
     """Set thresholds, degree-day bases, the clock, or the models that `daily` runs (`--model default` to reset)."""
-    from tempcast.jobs.sites import change
-    from tempcast.reports.terminal.sites import describe
-
     bases = {"heating_base": heating_base, "cooling_base": cooling_base, "growing_base": growing_base}
     given = {"frost": frost, "heat": heat, "alert_chance": alert_chance, **bases, "zone": zone}
-    typed = {setting: value for setting, value in given.items() if value is not None}
-    typed |= {"models": " ".join(model)} if model else {}
-    if not typed:
-        raise UsageError("Say what to set, such as --frost -2. See `tempcast sites set --help`.")
     with session.workspace() as workspace:
-        print(describe(workspace, change(workspace, _one(name, site), typed)))
+        _show(workspace, job.change(workspace, _one(name, site), given | {"models": model and " ".join(model)}))
 
 
 @_subcommand
@@ -120,11 +114,8 @@ def watch(
     undo: Annotated[bool, typer.Option("--undo", help="Stop watching these, or with no pattern all.")] = False,
 ) -> None:
     """Have `daily` import files whenever they are new or have changed."""
-    from tempcast.jobs.sites import watch
-    from tempcast.reports.terminal.sites import describe
-
     with session.workspace() as workspace:
-        print(describe(workspace, watch(workspace, site, patterns or [], guidance=guidance, undo=undo)))
+        _show(workspace, job.watch(workspace, site, patterns or [], guidance=guidance, undo=undo))
 
 
 @_subcommand
@@ -136,23 +127,18 @@ def exclude(
     undo: Annotated[bool, typer.Option("--undo", help="Trust the period again, or with no period all.")] = False,
 ) -> None:
     """Leave a period's readings out of training, forecasts and scores. They stay in the store."""
-    from tempcast.jobs.sites import exclude
-    from tempcast.reports.terminal.sites import describe
-
     with session.workspace() as workspace:
-        print(describe(workspace, exclude(workspace, _one(name, site), start, end, undo=undo)), flush=True)
+        _show(workspace, job.exclude(workspace, _one(name, site), start, end, undo=undo))
     log.info("Trained models follow at their next update, or now with `tempcast train`.")
 
 
 @_subcommand
 def rename(names: Annotated[list[str], typer.Argument(metavar="[SITE] NEW_NAME")], site: SiteOption = None) -> None:
     """Rename a site. Its data, models and forecasts stay with it."""
-    from tempcast.reports.terminal.sites import rename
-
     if len(names) > 2:
         raise UsageError("Give the site and its new name. Quote a name that holds a space.")
     with session.workspace() as workspace:
-        renamed = rename(workspace, _one(names[0] if names[1:] else None, site), names[-1])
+        renamed = job.rename(workspace, _one(names[0] if names[1:] else None, site), names[-1])
     print(f"Renamed to {renamed.name}. The next `tempcast daily` writes its page and JSON under that name.")
 
 
@@ -163,8 +149,6 @@ def remove(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Delete a site with its history, guidance, models and forecasts."""
-    from tempcast.reports.terminal.sites import remove
-
     with session.workspace() as workspace:
         doomed = workspace.site(_one(name, site)).name
         if not yes:
@@ -172,5 +156,5 @@ def remove(
             print(question, end="", file=sys.stderr, flush=True)
             if not sys.stdin or sys.stdin.readline().strip().lower() not in ("y", "yes"):
                 raise TempcastError(f"{doomed} was not removed. Answer y, or add --yes.")
-        remove(workspace, doomed)
+        job.remove(workspace, doomed)
     print(f"Removed {doomed}.")

@@ -1,6 +1,10 @@
 from tempcast.cli import session
 from tempcast.cli.options import Format, FormatOption, OnlySiteOption
 from tempcast.core.errors import TempcastError
+lazy from tempcast.cli.output import show_data
+lazy from tempcast.jobs import status as job
+lazy from tempcast.reports.data.frames import status_frame
+lazy from tempcast.reports.phrases import few
 
 
 def status(
@@ -8,12 +12,8 @@ def status(
     format: FormatOption = Format.table,
 ) -> None:
     """Show how fresh the data, models and forecasts are. Exit 1 if any is stale."""
-    from tempcast.cli.output import show_data
-    from tempcast.jobs import status as workflow
-    from tempcast.reports.terminal.run import few
-
     with session.workspace() as workspace:
-        statuses = workflow.status(workspace, site)
-    show_data(workflow.frame(statuses), format, workspace.settings.unit, [each.site for each in statuses])
+        statuses = job.status(workspace, site)
+    show_data(status_frame(statuses), format, workspace.settings.unit, [each.site for each in statuses])
     if stale := [f"{each.site.name} ({', '.join(each.stale)})" for each in statuses if each.stale]:
         raise TempcastError(f"Stale or missing: {'; '.join(few(stale))}. Run `tempcast daily` and read what it says.")

@@ -14,6 +14,11 @@ from tempcast.cli.options import (
     SiteOption,
     pairs,
 )
+lazy from tempcast.cli.output import show_data
+lazy from tempcast.jobs import train as job
+lazy from tempcast.parallel.batch import raise_failures, results
+lazy from tempcast.parallel.workers import Workers
+lazy from tempcast.reports.data.frames import versions_frame
 
 
 def train(
@@ -30,16 +35,10 @@ def train(
     format: FormatOption = Format.table,
 ) -> None:
     """Train models for live forecasts."""
-    from tempcast.cli.output import show_data
-    from tempcast.jobs import train as workflow
-    from tempcast.jobs.listing import versions_frame
-    from tempcast.parallel.batch import raise_failures, results
-    from tempcast.parallel.workers import Workers
-
-    training = workflow.Training(pairs(options, "--set"), hours, until, update, force)
+    training = job.Training(pairs(options, "--set"), hours, until, update, force)
     with session.workspace() as workspace:
         sites = workspace.chosen_sites(site, all_sites)
-        outcomes = workflow.train(workspace, sites, model or [], training, Workers(jobs, scheduler))
+        outcomes = job.train(workspace, sites, model or [], training, Workers(jobs, scheduler))
     if done := results(outcomes):
         show_data(versions_frame(done), format, workspace.settings.unit, sites)
     raise_failures(outcomes)

@@ -6,6 +6,11 @@ import typer
 
 from tempcast.cli import session
 from tempcast.cli.options import BacktestOption, Format, FormatOption, FromOption, ModelsOption, SiteOption, ToOption
+lazy from tempcast.cli.output import write_data
+lazy from tempcast.jobs import verify as job
+lazy from tempcast.reports import verdict
+lazy from tempcast.reports.data.frames import scores_frame
+lazy from tempcast.reports.terminal.scores import show_scores
 
 log = logging.getLogger(__name__)
 
@@ -30,18 +35,13 @@ def verify(
 
     --from and --to select by issue time.
     """
-    from tempcast.cli.output import write_data
-    from tempcast.jobs.verify import verify
-    from tempcast.reports import verdict
-    from tempcast.reports.terminal.scores import show_scores
-
     with session.workspace() as workspace:
-        verification = verify(workspace, site, model or (), start, end, by=by, backtest=backtest)
+        verification = job.verify(workspace, workspace.site(site), model or (), start, end, by=by, backtest=backtest)
     unit = workspace.settings.unit
     if format is Format.table:
         show_scores(verification, unit)
         return
-    write_data(verification.frame(), format)
+    write_data(scores_frame(verification), format)
     if not verification.cards:
         log.info(verdict.nothing_to_score(verification))
     for warning in verdict.drift_warnings(verification, unit):

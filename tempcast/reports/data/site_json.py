@@ -7,21 +7,15 @@ from typing import Any
 import numpy as np
 
 from tempcast.core.clock import iso, iso_instant
-from tempcast.core.forecast import QUANTILE_NAMES
+from tempcast.core.forecast import QUANTILE_NAMES, STALE_AFTER
 from tempcast.core.site import Site
-from tempcast.core.summary import Peak
-from tempcast.jobs.export import STALE_AFTER
-from tempcast.jobs.overview import Latest
+from tempcast.core.summary import Issued, Peak
 from tempcast.reports.verdict import OPEN_METEO
 
 _GUIDANCE_CREDIT = f"Fetched guidance is weather data by Open-Meteo.com, CC BY 4.0: {OPEN_METEO}"
 
 
-def json_name(site: Site) -> str:
-    return f"{site.name}.json"
-
-
-def render_json(latest: Latest) -> str:
+def render_json(latest: Issued) -> str:
     site, forecast, summary = latest.site, latest.forecast, latest.summary
     peaks = [_peak(peak, site) for peak in summary.peaks]
     ahead = forecast.ahead[0]

@@ -11,7 +11,8 @@ from tempcast.core.forecast import LEVELS, REFERENCES, Forecasts
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
 from tempcast.reports.html.chart import Chart, Layer
-from tempcast.reports.verdict import counted, rival_name
+from tempcast.reports.phrases import counted
+from tempcast.reports.verdict import rival_name
 from tempcast.verification.axes import LEAD
 from tempcast.verification.scorecard import Scorecard
 from tempcast.verification.tally import Grouped

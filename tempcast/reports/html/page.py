@@ -1,14 +1,15 @@
 """One site's page."""
 
+from datetime import datetime
 from functools import partial
 
 from tempcast.core.clock import to_datetime
 from tempcast.core.summary import Peak
 from tempcast.core.units import Unit
-from tempcast.jobs.overview import Overview
 from tempcast.reports.html import data_charts, forecast_charts
 from tempcast.reports.html.rendering import template
 from tempcast.reports.score_tables import KEY, Tables
+from tempcast.results.overview import Overview
 
 
 def render_page(overview: Overview, unit: Unit) -> str:
@@ -18,6 +19,7 @@ def render_page(overview: Overview, unit: Unit) -> str:
         verification=overview.verification,
         leading_peaks=_leading_peaks(overview),
         unit=unit,
+        on_clock=partial(datetime.fromtimestamp, tz=overview.site.clock),
         local=partial(to_datetime, zone=overview.site.clock),
         forecast_charts=forecast_charts,
         data_charts=data_charts,

@@ -3,8 +3,8 @@
 from rich.console import Console
 
 from tempcast.core.clock import Hour, to_datetime
-from tempcast.jobs.explain import Explanation
 from tempcast.reports.terminal.console import table
+from tempcast.results.explanation import Explanation
 
 MEANINGS = {
     "t2m": "temperature",

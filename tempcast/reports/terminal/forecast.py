@@ -4,18 +4,18 @@ from rich.console import Console
 from rich.text import Text
 
 from tempcast.core import clock
-from tempcast.core.clock import HOUR, to_datetime
+from tempcast.core.clock import to_datetime
+from tempcast.core.summary import Issued
 from tempcast.core.units import Unit
-from tempcast.jobs.forecast import Issued
-from tempcast.jobs.track_record import DAYS, TrackRecord
 from tempcast.reports import phrases
 from tempcast.reports.terminal.chart import band_chart
 from tempcast.reports.terminal.console import table
+from tempcast.verification.recent import RecentScore
 
 _WIDEST_CHART = 110
 
 
-def show_forecast(screen: Console, issued: Issued, unit: Unit, record: TrackRecord | None) -> None:
+def show_forecast(screen: Console, issued: Issued, unit: Unit, score: RecentScore | None) -> None:
     site, forecast, summary = issued.site, issued.forecast, issued.summary
     live = forecast.run.kind == "live"
     since = to_datetime(forecast.issued[0], site.clock)
@@ -52,12 +52,5 @@ def show_forecast(screen: Console, issued: Issued, unit: Unit, record: TrackReco
     if summary.held_out_rmse is not None:
         error = f"{unit.difference(summary.held_out_rmse):.1f} {unit.symbol}"
         screen.print(f"Model version {forecast.version[0]} erred by {error} (RMSE) on held-out days here.")
-    if record:
-        rmse, bias = unit.difference(record.rmse), unit.difference(record.bias)
-        screen.print(
-            f"Its {record.forecasts} live forecasts of the last {DAYS} days erred by {rmse:.1f} {unit.symbol}, "
-            f"with a bias of {bias:+.1f}. See `tempcast verify`."
-        )
-    if not issued.new:
-        made = to_datetime(forecast.made_at[0] // HOUR, site.clock)
-        screen.print(f"Nothing has changed since this forecast was stored on {made:%Y-%m-%d}.")
+    if score:
+        screen.print(f"{phrases.recent_record(score, unit)} See `tempcast verify`.")

@@ -8,6 +8,7 @@ STEPS = (
         format_2_guidance.add_direction,
         format_2_fetching.type_fetch_memos,
         format_2_sites.move_watched_guidance,
+        format_2_runs.move_bases_and_notices,
         format_2_runs.drop_migration_log,
     ),
 )

@@ -1,15 +1,14 @@
-"""What a daily run did. It is filled in step by step, and holds no curves, so that memory stays flat."""
+"""What a scheduled run did. It holds no curves, so that a run over many sites needs little memory."""
 
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import pandas as pd
-
+from tempcast.core.attempts import attempt
 from tempcast.core.errors import TempcastError
 from tempcast.core.site import Site
 from tempcast.core.summary import Peak
-from tempcast.parallel.workers import attempt
+from tempcast.verification.recent import RecentScore
 
 log = logging.getLogger(__name__)
 
@@ -28,36 +27,26 @@ class Trouble:
         return f"{self.where}: {self.message}"
 
 
-@dataclass(frozen=True)
-class Score:
-    """Of the recent live forecasts."""
-
-    model: str
-    mae: float
-    hours: int
-    provisional: bool
-
-
 @dataclass
-class SiteDay:
+class SiteLog:
     site: Site
-    served: list[str] = field(default_factory=list)  # the models with a current forecast; the first is the main one
+    models: list[str] = field(default_factory=list)  # those with a current forecast; the first is the main one
     new: int = 0  # forecasts stored
-    skipped: list[str] = field(default_factory=list)  # for want of a recent reading
+    skipped: list[str] = field(default_factory=list)  # models that lacked a recent reading
     peaks: tuple[Peak, ...] = ()  # the main model's coming highs and lows
-    alerted: list[Peak] = field(default_factory=list)
-    score: Score | None = None
+    alerts: int = 0
+    score: RecentScore | None = None
     drifting: list[str] = field(default_factory=list)
     updated: list[str] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)
 
 
 @dataclass
-class Day:
-    sites: dict[int, SiteDay]  # by the site's id
+class RunLog:
+    sites: dict[int, SiteLog]  # by the site's id
     troubles: list[Trouble] = field(default_factory=list)
 
-    def __getitem__(self, site: Site) -> SiteDay:
+    def __getitem__(self, site: Site) -> SiteLog:
         return self.sites[site.id]
 
     def fail(self, site: Site | None, step: str, error: Exception) -> None:
@@ -73,21 +62,3 @@ class Day:
             self.fail(site, step, result)
             return None
         return result
-
-    def frame(self) -> pd.DataFrame:
-        """A row for each site, in °C. Trouble with the run as a whole shows in every row."""
-        troubles: dict[str, list[str]] = {"": []}
-        for trouble in self.troubles:
-            troubles.setdefault(trouble.site, []).append(f"{trouble.step}: {trouble.message}")
-        return pd.DataFrame(
-            {
-                "site": each.site.name,
-                "models": " ".join(each.served),
-                "new_forecasts": each.new,
-                "alerts": len(each.alerted),
-                "mae": each.score.mae if each.score else None,
-                **{name: " ".join(getattr(each, name)) for name in ("skipped", "drifting", "updated", "rejected")},
-                "trouble": "\n".join([*troubles[""], *troubles.get(each.site.name, [])]),
-            }
-            for each in self.sites.values()
-        )

@@ -1,1 +1,0 @@
-"""The unattended run. `run` holds the order of its steps, and each other module one step."""

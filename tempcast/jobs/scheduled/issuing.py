@@ -1,0 +1,106 @@
+"""Issuing every site's forecasts, unless nothing that they are made from has changed."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache, partial
+
+from tempcast.archive.inputs import live_moment, read_inputs
+from tempcast.archive.workspace import Workspace
+from tempcast.core import clock
+from tempcast.core.attempts import attempt
+from tempcast.core.clock import HOUR
+from tempcast.core.errors import NoRecentReading
+from tempcast.core.record import LEAD_IN
+from tempcast.core.site import Site
+from tempcast.core.summary import Issued
+from tempcast.core.version import Version
+from tempcast.engine.issuing import issue
+from tempcast.engine.predicting import Forecaster
+from tempcast.jobs.scheduled.training import Pair
+from tempcast.parallel.batch import Outcome, each_pair
+from tempcast.parallel.workers import Workers
+from tempcast.results.run import RunLog
+from tempcast.store import bases, digests, forecasts, versions
+from tempcast.store.bases import Basis
+from tempcast.store.database import transaction
+
+_REISSUE_AFTER = 12 * HOUR  # even with nothing new, since stored guidance reaches further than the last forecast
+
+Job = Callable[[], Issued]
+
+
+def issue_all(workspace: Workspace, pairs: Sequence[Pair], hours: int, workers: Workers, run: RunLog) -> None:
+    db = workspace.db
+
+    @cache
+    def digest(site: Site) -> str:
+        last = workspace.span(site)[1]
+        made_from = hours, site.zone, site.thresholds, site.excluded, digests.checksums(db, site, last - LEAD_IN, last)
+        return hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]
+
+    due: dict[Site, list[Version]] = {}
+    for site, model in pairs:
+        version = versions.newest(db, site, model)
+        if version and not _is_current(bases.load(db, site).get(model), digest(site), version):
+            due.setdefault(site, []).append(version)
+
+    @lru_cache(maxsize=1)
+    def jobs_of(site: Site) -> dict[str, Job | Exception]:
+        return _jobs(workspace, site, due[site], hours)
+
+    def prepare(site: Site, model: str) -> Job:
+        if isinstance(job := jobs_of(site)[model], Exception):
+            raise job
+        return job
+
+    def finish(site: Site, model: str, issued: Issued) -> bool:
+        with transaction(db):
+            bases.save(db, site, model, Basis(digest(site), int(issued.forecast.version[0]), clock.now()))
+            changes = db.total_changes
+            forecasts.save(db, site, issued.forecast, issued.summary)
+            return db.total_changes > changes
+
+    outcomes = each_pair([(site, each.model) for site in due for each in due[site]], prepare, finish, workers)
+    _enter(pairs, outcomes, run)
+
+
+def wait_for_new_data(workspace: Workspace, site: Site, version: Version) -> None:
+    """A run ends by updating its models. Keep the next run from forecasting again only because of that."""
+    if basis := bases.load(workspace.db, site).get(version.model):
+        bases.save(workspace.db, site, version.model, replace(basis, version_id=version.id))
+
+
+def _is_current(basis: Basis | None, digest: str, version: Version) -> bool:
+    same = basis is not None and (basis.digest, basis.version_id) == (digest, version.id)
+    return basis is not None and same and 0 <= clock.now() - basis.made_at < _REISSUE_AFTER
+
+
+def _jobs(workspace: Workspace, site: Site, due: Sequence[Version], hours: int) -> dict[str, Job | Exception]:
+    """For each model, its forecast as a job that can run anywhere, or why it has none. The data is read once."""
+    forecasters = [Forecaster.of(versions.load(workspace.db, version)) for version in due]
+    moments = [attempt(partial(live_moment, workspace, site, each.lineup, hours)) for each in forecasters]
+    possible = [moment for moment in moments if not isinstance(moment, Exception)]
+    record = cache(partial(read_inputs, workspace, site, [each.lineup for each in forecasters], possible))
+    return {
+        each.lineup.name: moment if isinstance(moment, Exception) else partial(issue, each, record(), moment, hours)
+        for each, moment in zip(forecasters, moments, strict=True)
+    }
+
+
+def _enter(pairs: Sequence[Pair], outcomes: Sequence[Outcome[bool]], run: RunLog) -> None:
+    results = {(outcome.site.id, outcome.model): outcome.result for outcome in outcomes}
+    refusals: dict[Site, Exception] = {}
+    for site, model in pairs:
+        result = results.get((site.id, model), False)
+        if isinstance(result, NoRecentReading):
+            run[site].skipped.append(model)
+            refusals.setdefault(site, result)
+        elif isinstance(result, Exception):
+            run.fail(site, model, result)
+        else:
+            run[site].models.append(model)
+            run[site].new += result
+    for site, refusal in refusals.items():
+        if not run[site].models:
+            run.fail(site, "forecast", refusal)

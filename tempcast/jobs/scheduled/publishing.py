@@ -1,0 +1,43 @@
+"""The files that a run writes: each site's JSON and page, and the index."""
+
+import logging
+from collections.abc import Sequence
+from functools import partial
+
+from tempcast.archive.workspace import Workspace
+from tempcast.core.progress import track
+from tempcast.core.site import Site
+from tempcast.core.summary import Issued
+from tempcast.jobs.report import write_index, write_page
+from tempcast.jobs.verify import verify, verify_recent
+from tempcast.reports.data.site_json import render_json
+from tempcast.reports.files import json_name, page_name, write_if_changed
+from tempcast.reports.verdict import drift_warnings
+from tempcast.results.run import RunLog
+from tempcast.store import sites as stored_sites
+
+log = logging.getLogger(__name__)
+
+
+def write_json(workspace: Workspace, issued: Issued) -> None:
+    path = workspace.settings.reports_folder / json_name(issued.site)
+    workspace.protect(path)
+    write_if_changed(path, render_json(issued))
+
+
+def verify_and_report(workspace: Workspace, sites: Sequence[Site], run: RunLog, *, pages: bool) -> None:
+    """Score each site once, for both its page and the run's summary."""
+    folder, rows = workspace.settings.reports_folder, []
+    for site in track(sites, "Verifying"):
+        verification = run.attempt(site, "verify", partial(verify if pages else verify_recent, workspace, site))
+        if not verification:
+            continue
+        run[site].score, run[site].drifting = verification.recent, [drift.model for drift in verification.drifts]
+        for warning in drift_warnings(verification, workspace.settings.unit):
+            log.warning("%s: %s", site.name, warning)
+        if pages:
+            rows.append(
+                run.attempt(site, "report", partial(write_page, workspace, verification, folder / page_name(site)))
+            )
+    if pages and len(sites) == len(stored_sites.every(workspace.db)):  # or the index would lose the other sites
+        run.attempt(None, "report", partial(write_index, workspace, filter(None, rows), folder))

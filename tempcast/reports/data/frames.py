@@ -1,0 +1,135 @@
+"""The jobs' results as DataFrames, in UTC and °C."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import pandas as pd
+
+from tempcast.core.clock import HOUR, to_datetime
+from tempcast.core.site import THRESHOLDS, Site
+from tempcast.core.summary import DegreeDays, Peak
+from tempcast.core.version import Version
+from tempcast.plugin.registry import Registry
+from tempcast.results.explanation import Explanation
+from tempcast.results.replay import Replay
+from tempcast.results.run import RunLog
+from tempcast.results.status import Freshness
+lazy from tempcast.results.imported import Imported
+lazy from tempcast.results.verification import Verification
+lazy from tempcast.verification.table import tabulate
+
+
+def models_frame(registry: Registry) -> pd.DataFrame:
+    specs = sorted(registry.models.values(), key=lambda spec: spec.name)
+    return pd.DataFrame(
+        [(spec.name, registry.providers[spec.name], spec.summary) for spec in specs],
+        columns=["model", "plugin", "summary"],
+    )
+
+
+def versions_frame(trained: Sequence[tuple[Site, Version]]) -> pd.DataFrame:
+    rows = [
+        (
+            *(site.name, version.model, version.id),
+            " ".join(f"{key}={value}" for key, value in version.options.items()),
+            *(to_datetime(version.first), to_datetime(version.last)),
+            *(version.horizon, version.rmse, version.persistence_rmse),
+        )
+        for site, version in trained
+    ]
+    columns = ["site", "model", "version", "options", "from", "to", "hours", "rmse", "persistence_rmse"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def imported_frame(imported: Imported) -> pd.DataFrame:
+    first, last = map(to_datetime, imported.span)
+    counts = {"added": imported.added, "replaced": imported.replaced, "flagged": sum(imported.flagged.values())}
+    return pd.DataFrame([{"site": imported.site.name, "from": first, "to": last, **counts}])
+
+
+def peaks_frame(peaks: Sequence[Peak]) -> pd.DataFrame:
+    frame = pd.DataFrame(map(asdict, peaks), columns=list(Peak.__annotations__))
+    times = ("start", "end", "hour", "onset")
+    return frame.assign(**{name: pd.to_datetime(frame[name] * HOUR, unit="s", utc=True) for name in times})
+
+
+def replays_frame(replays: Sequence[tuple[Site, Replay]]) -> pd.DataFrame:
+    rows = [
+        (
+            *(site.name, replay.run.model, replay.run.label, replay.run.options),
+            *(to_datetime(replay.first), to_datetime(replay.last), replay.issues, round(replay.rmse, 4)),
+        )
+        for site, replay in replays
+    ]
+    return pd.DataFrame(rows, columns=["site", "model", "label", "options", "from", "to", "forecasts", "rmse"])
+
+
+def degree_days_frame(days: Sequence[DegreeDays]) -> pd.DataFrame:
+    return pd.DataFrame(map(asdict, days), columns=list(DegreeDays.__annotations__))
+
+
+def scores_frame(verification: Verification) -> pd.DataFrame:
+    return tabulate(verification.site.name, verification.cards, verification.by)
+
+
+def sites_frame(chosen: Sequence[Site]) -> pd.DataFrame:
+    facts = ("latitude", "longitude", "elevation", "zone", "source")
+    rows = [
+        (site.name, *(getattr(site, name) for name in facts), *asdict(site.thresholds).values(), " ".join(site.models))
+        for site in chosen
+    ]
+    return pd.DataFrame(rows, columns=["site", *facts, *THRESHOLDS, "models"]).round(6)
+
+
+def run_frame(log: RunLog) -> pd.DataFrame:
+    """A row for each site. Trouble with the run as a whole shows in every row."""
+    troubles: dict[str, list[str]] = {"": []}
+    for trouble in log.troubles:
+        troubles.setdefault(trouble.site, []).append(f"{trouble.step}: {trouble.message}")
+    return pd.DataFrame(
+        {
+            "site": each.site.name,
+            "models": " ".join(each.models),
+            "new_forecasts": each.new,
+            "alerts": each.alerts,
+            "mae": each.score.mae if each.score else None,
+            **{name: " ".join(getattr(each, name)) for name in ("skipped", "drifting", "updated", "rejected")},
+            "trouble": "\n".join([*troubles[""], *troubles.get(each.site.name, [])]),
+        }
+        for each in log.sites.values()
+    )
+
+
+def status_frame(statuses: Sequence[Freshness]) -> pd.DataFrame:
+    def times(name: str, seconds: int) -> pd.Series[pd.Timestamp]:
+        counts = pd.Series([getattr(each, name) for each in statuses], dtype=float)
+        return pd.to_datetime(counts * seconds, unit="s", utc=True)
+
+    return pd.DataFrame(
+        {
+            "site": [each.site.name for each in statuses],
+            **{name: times(name, HOUR) for name in ("last_reading", "guidance_to", "trained_to")},
+            "forecast_at": times("forecast_at", 1),
+            "status": ["stale" if each.stale else "ok" for each in statuses],
+            "stale": [" ".join(each.stale) for each in statuses],
+        }
+    )
+
+
+def explanation_frame(explanation: Explanation) -> pd.DataFrame:
+    """A row for each weight. Those of one kind sum to 1."""
+    rows: list[tuple[object, ...]] = [
+        (kind, variable, None, weight)
+        for kind, weights in explanation.by_variable.items()
+        for variable, weight in weights.items()
+    ]
+    rows += [("attention", None, to_datetime(hour), weight) for hour, weight in explanation.by_hour.items()]
+    weights = pd.DataFrame(rows, columns=["kind", "variable", "time", "weight"])
+    about = {
+        "site": explanation.site.name,
+        "model": explanation.model,
+        "version": explanation.version,
+        "issued": to_datetime(explanation.issued),
+    }
+    weights["time"] = pd.to_datetime(weights["time"], utc=True)
+    return pd.DataFrame(about, index=weights.index).join(weights)
