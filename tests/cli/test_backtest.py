@@ -76,7 +76,7 @@ def test_exported_history_imports_again_unchanged(cli, tmp_path):
     ("options", "code", "message"),
     [
         (["--from", "2030-01-01"], 1, "inside the history"),
-        (["--from", FROM, "--to", "2024-01-02"], 2, "is before --from"),
+        (["--from", FROM, "--to", "2024-01-02"], 2, "is after --to"),
         (["--from", FROM, "--label", "=1+1"], 2, "cannot be a label"),
         (["--from", "2024-01-03"], 1, "needs 10 days"),
     ],
