@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tempcast.core.arrays import Floats, Ints, Mask, carry_forward
 from tempcast.core.clock import EARLIEST, HOUR, Hour, Instant
+from tempcast.core.doubts import Doubt
 from tempcast.core.guidance import Guidance, Outlook
 from tempcast.core.history import VARIABLES
 from tempcast.core.prediction import Prediction
@@ -23,9 +24,9 @@ LONGEST_HORIZON = 168
 class _Inputs:
     """Series of (variables, hours), padded so that every window lies inside them."""
 
-    start: Hour
     fresh: Floats  # each value as it was known at its own hour
     settled: Floats  # each value as it was known an hour later, when a spike shows and a late reading is in
+    miss: Floats  # (hours,) the fresh temperature less what the guidance expected
 
     @cached_property
     def running_sums(self) -> tuple[Floats, Ints]:
@@ -43,6 +44,7 @@ class Cases:
     latitude: float
     longitude: float
     _inputs: _Inputs
+    _origin: Ints  # (cases,) the hour that the start of the inputs stands for
     _guidance: Guidance
     _cutoff: Ints  # (cases,) the last instant whose guidance may be used
     _hidden: Ints  # (cases,) how many of the newest hours are withheld
@@ -53,9 +55,10 @@ class Cases:
 
     def __getitem__(self, rows: Ints | Mask | slice) -> Self:
         members = {name: prediction[rows] for name, prediction in self.members.items()}
-        return replace(
-            self, issued=self.issued[rows], _cutoff=self._cutoff[rows], _hidden=self._hidden[rows], members=members
+        issued, origin, cutoff, hidden = (
+            each[rows] for each in (self.issued, self._origin, self._cutoff, self._hidden)
         )
+        return replace(self, issued=issued, _origin=origin, _cutoff=cutoff, _hidden=hidden, members=members)
 
     @property
     def leads(self) -> Ints:
@@ -77,6 +80,12 @@ class Cases:
         """Which cases have guidance for some of their first day."""
         return np.asarray(np.isfinite(self.guidance(np.array([1, 12, 24])).t2m).any(axis=(1, 2)))
 
+    @property
+    def disagreement(self) -> Floats:
+        """How far the newest reading lies above what the guidance expected, and 0 without either: (cases,)."""
+        both = (self._hidden == 0) & (self._cutoff > EARLIEST * HOUR)
+        return np.where(both, np.nan_to_num(self._inputs.miss[self.issued - self._origin]), 0)
+
     def past_hours(self, hours: int) -> Ints:
         """The times of `past`, (cases, hours)."""
         return self.issued[:, None] + np.arange(1 - hours, 1)
@@ -84,7 +93,7 @@ class Cases:
     def past(self, variable: str, hours: int) -> Floats:
         """The last hours of a variable up to and including the issue hour, oldest first: (cases, hours)."""
         self._check_reach(hours)
-        column, rows = VARIABLES.index(variable), self.issued - self._inputs.start
+        column, rows = VARIABLES.index(variable), self.issued - self._origin
         values: Floats = sliding_window_view(self._inputs.settled[column], hours)[rows - hours + 1]
         values[:, -1] = self._inputs.fresh[column, rows]
         if self._hidden.any():
@@ -95,7 +104,7 @@ class Cases:
         """The mean over `hours` hours that end `before` + 1 hours before the issue hour: (cases,)."""
         self._check_reach(hours + before + 1)
         totals, counts = (sums[VARIABLES.index(variable)] for sums in self._inputs.running_sums)
-        rows = self.issued - self._inputs.start
+        rows = self.issued - self._origin
         first = rows - before - hours
         last = np.maximum(first, np.minimum(rows - before, rows + 1 - self._hidden))
         with np.errstate(invalid="ignore"):
@@ -127,15 +136,32 @@ class Cases:
 
 def cut(record: Record, issued: Ints, horizon: int, window: int, made_at: Instant | None = None) -> Cases:
     """Cut the cases for these issue hours. Guidance counts up to `made_at` if given, else up to the issue hour."""
-    first, last = int(issued.min()) - window - LONGEST_FILL, int(issued.max())
-    at_once, an_hour_on = (record.inputs(foresight).between(first, last) for foresight in (0, 1))
-    carried, age = carry_forward(an_hour_on.values)
-    fresh = np.where(at_once.late[:, None], np.nan, at_once.values)
+    cutoff = issued * HOUR if made_at is None else np.full(len(issued), made_at)
+    judged_at = -(-cutoff // HOUR)
+    # A new doubt also takes back readings that earlier cases have used, so cases share a series only between doubts.
+    turns = sorted(
+        hour for doubt in record.verdict.doubts if not doubt.model for hour in (doubt.noticed, doubt.cleared)
+    )
+    period = np.searchsorted(turns, judged_at, side="right")
+    origin, parts = np.empty_like(issued), list[Floats]()
+    for rows in (period == each for each in np.unique(period)):
+        first, last = int(issued[rows].min()) - window - LONGEST_FILL, int(issued[rows].max())
+        origin[rows] = first - sum(part.shape[1] for part in parts)
+        parts.append(_series(record, first, last, record.set_aside(int(judged_at[rows][0]))))
+    series = np.ascontiguousarray(np.concatenate(parts, axis=1), np.float32)
+    inputs = _Inputs(series[: len(VARIABLES)], series[len(VARIABLES) : -1], series[-1])
+    place = record.site.latitude, record.site.longitude
+    hidden = np.zeros_like(issued)
+    return Cases(issued, horizon, window, *place, inputs, origin, record.verdict.guidance, cutoff, hidden)
+
+
+def _series(record: Record, first: Hour, last: Hour, aside: list[Doubt]) -> Floats:
+    """The rows of `_Inputs`, one under another."""
+    at_once, an_hour_on = (record.inputs(foresight, first, last, aside) for foresight in (0, 1))
+    at_once.values[at_once.late] = np.nan
+    expected = record.verdict.by_guidance.t2m_at(at_once.hours)
+    fresh, values = (np.column_stack([part.values, part["t2m"] - expected]) for part in (at_once, an_hour_on))
+    carried, age = carry_forward(values)
     fresh[1:] = np.where(np.isnan(fresh[1:]) & (age[:-1] < LONGEST_FILL), carried[:-1], fresh[1:])
     settled = np.where(age <= LONGEST_FILL, carried, np.nan)
-    inputs = _Inputs(first, *(np.ascontiguousarray(series.T, np.float32) for series in (fresh, settled)))
-    cutoff = issued * HOUR if made_at is None else np.full(len(issued), made_at)
-    site = record.site
-    return Cases(
-        issued, horizon, window, site.latitude, site.longitude, inputs, record.guidance, cutoff, np.zeros_like(issued)
-    )
+    return np.vstack([fresh[:, :-1].T, settled[:, :-1].T, fresh[:, -1]])

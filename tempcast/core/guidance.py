@@ -41,6 +41,7 @@ class Guidance:
     known_at: Ints  # (rows,) instants
     valid: Ints  # (rows,) hours
     values: Floats  # (rows, fields)
+    aside: Ints | None = None  # (rows, 2) a doubtful row is passed over from the first hour until before the second
 
     @classmethod
     def none(cls) -> Self:
@@ -53,7 +54,8 @@ class Guidance:
     def where(self, keep: Mask) -> Self:
         used, model = np.unique(self.model[keep], return_inverse=True)
         models = tuple(self.models[position] for position in used)
-        return type(self)(models, model, self.known_at[keep], self.valid[keep], self.values[keep])
+        aside = None if self.aside is None else self.aside[keep]
+        return type(self)(models, model, self.known_at[keep], self.valid[keep], self.values[keep], aside)
 
     def known_by(self, cutoff: Instant) -> Self:
         return self.where(self.known_at <= cutoff)
@@ -65,8 +67,21 @@ class Guidance:
         for position, (keys, table) in enumerate(self._tables):
             rows = np.searchsorted(keys, wanted, side="right") - 1
             rows[keys[rows] // _INSTANTS != valid] = 0
+            if self.aside is not None:
+                _pass_over(rows, keys, self.aside[self.rows_of[position]], cutoff)
             found[:, position] = table.take(rows, axis=1)
         return Outlook(self.models, *np.moveaxis(found, 1, -1))
+
+    def latest(self, hours: Ints) -> Outlook:
+        """What was last said of each hour, by that hour: (hours, 1, models)."""
+        return self.outlook(hours[:, None], hours * HOUR)
+
+    @cached_property
+    def rows_of(self) -> list[Ints]:
+        """Each model's rows, in order of valid hour and then of arrival."""
+        order = np.argsort(_key(self.valid, self.known_at), kind="stable")
+        model = self.model[order]
+        return [order[model == position] for position in range(len(self.models))]
 
     @cached_property
     def _tables(self) -> list[tuple[Ints, Floats]]:
@@ -74,12 +89,22 @@ class Guidance:
         keys = _key(self.valid, self.known_at)
         table = np.column_stack([self.values, self.valid - self.known_at / HOUR]).astype(np.float32)
         tables = []
-        for position in range(len(self.models)):
-            rows = np.flatnonzero(self.model == position)
-            rows = rows[np.argsort(keys[rows], kind="stable")]
+        for rows in self.rows_of:
             lead_in = np.full((1, table.shape[1]), np.nan, np.float32)
             tables.append((np.append(np.iinfo(np.int64).min, keys[rows]), np.vstack([lead_in, table[rows]]).T.copy()))
         return tables
+
+
+def _pass_over(rows: Ints, keys: Ints, aside: Ints, cutoff: Ints) -> None:
+    """Move each of one model's rows that is set aside at its cut-off to the value before it for the same hour."""
+    first, until = np.pad(aside, ((1, 0), (0, 0))).T
+    hour = -(-cutoff // HOUR)
+    case, lead = np.nonzero((first < until)[rows])
+    while len(case):
+        at = rows[case, lead]
+        doubted = (first[at] <= hour[case]) & (hour[case] < until[at])
+        case, lead, at = case[doubted], lead[doubted], at[doubted]
+        rows[case, lead] = np.where(keys[at - 1] // _INSTANTS == keys[at] // _INSTANTS, at - 1, 0)
 
 
 def _key(valid: Ints, known_at: Ints) -> Ints:

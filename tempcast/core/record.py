@@ -1,5 +1,6 @@
 """Everything known about a site over a span, and the two views of it: truth for outcomes, inputs for models."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -9,9 +10,11 @@ import numpy as np
 from tempcast.core import quality
 from tempcast.core.arrays import Floats, carry_forward
 from tempcast.core.clock import DAY, HOUR, Hour
+from tempcast.core.doubts import NEVER, Doubt
 from tempcast.core.guidance import Guidance
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.site import Site
+from tempcast.core.verdict import Verdict, judge
 
 REANALYSIS_DELAY = 5 * DAY
 _SHIFT_DAYS = 28
@@ -48,42 +51,69 @@ class Record:
     @cached_property
     def truth(self) -> History:
         """The screened history. The prompt series stands in, as provisional, for hours that are not final yet."""
-        truth = self._screened(self.history, quality.REACH)
+        truth = self._screened(self.history, quality.REACH, *self._span, aside=self.set_aside())
         if len(self.prompt):
-            prompt = self._shifted_prompt(quality.REACH)
+            prompt = self._shifted_prompt(quality.REACH, *self._span)
             stands_in = np.isnan(truth["t2m"]) & ~np.isnan(prompt["t2m"])
             truth.values[stands_in] = prompt.values[stands_in]
             truth.provisional[stands_in] = True
         return truth
 
-    def inputs(self, foresight: int) -> History:
-        """What models read, each value screened with at most `foresight` later hours."""
-        inputs = self._screened(self.history, foresight)
+    def inputs(self, foresight: int, first: Hour, last: Hour, aside: Sequence[Doubt] = ()) -> History:
+        """What models read of these hours, each value screened with at most `foresight` later hours."""
+        inputs = self._screened(self.history, foresight, first, last, aside)
         if len(self.prompt):
             covered = inputs.hours >= self.prompt.start
-            inputs.values[covered] = self._shifted_prompt(foresight).values[covered]
+            inputs.values[covered] = self._shifted_prompt(foresight, first, last).values[covered]
         return inputs
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """What is doubtful among the readings and the guidance, and since when."""
+        origin = self.site.origin
+        measured = not len(self.prompt) and not (origin and origin.kind == "reanalysis")
+        readings = self._kept(self.history, *self._span) if measured else self.inputs(0, *self._span)
+        return judge(readings, self.guidance, self.site.solar_offset, measured=measured)
+
+    def set_aside(self, hour: Hour = NEVER - 1) -> list[Doubt]:
+        """The doubts about readings that hold at an hour, or by default in the light of the whole record."""
+        return [doubt for doubt in self.verdict.doubts if not doubt.model and doubt.holds_at(hour)]
+
+    def recent_doubts(self, hour: Hour) -> list[Doubt]:
+        """What is still set aside of the day up to this hour, which is what a forecast then has to mention."""
+        return [doubt for doubt in self.verdict.doubts if doubt.cleared == NEVER and doubt.last > hour - DAY]
 
     def _has_prompt_at(self, hour: Hour) -> bool:
         return len(self.prompt) > 0 and self.prompt.start <= hour
 
-    def _screened(self, series: History, foresight: int) -> History:
-        """The series over the record's whole span, without flagged values and excluded periods."""
-        present = [part for part in (self.history, self.prompt) if len(part)] or [series]
-        aligned = series.between(min(part.start for part in present), max(part.end for part in present))
-        for first, last in self.site.excluded:
-            aligned.values[(aligned.hours >= first) & (aligned.hours <= last)] = np.nan
-        return quality.screened(aligned, foresight)
+    @property
+    def _span(self) -> tuple[Hour, Hour]:
+        present = [part for part in (self.history, self.prompt) if len(part)] or [self.history]
+        return min(part.start for part in present), max(part.end for part in present)
 
-    def _shifted_prompt(self, foresight: int) -> History:
-        prompt = self._screened(self.prompt, foresight)
-        prompt.values[:, _SHIFTED] += self._shift
+    def _kept(self, series: History, first: Hour, last: Hour, aside: Sequence[Doubt] = ()) -> History:
+        """These hours of a series, without the excluded and the doubtful periods."""
+        kept = series.between(first, last)
+        for start, end in (*self.site.excluded, *((doubt.first, doubt.last) for doubt in aside)):
+            kept.values[max(start - first, 0) : max(end + 1 - first, 0)] = np.nan
+        return kept
+
+    def _screened(
+        self, series: History, foresight: int, first: Hour, last: Hour, aside: Sequence[Doubt] = ()
+    ) -> History:
+        around = self._kept(series, first - quality.REACH, last + quality.REACH, aside)
+        return quality.screened(around, foresight).between(first, last)
+
+    def _shifted_prompt(self, foresight: int, first: Hour, last: Hour) -> History:
+        prompt = self._screened(self.prompt, foresight, first, last)
+        prompt.values[:, _SHIFTED] += self._shift.take(prompt.hours - self._span[0], axis=0, mode="clip")
         return prompt
 
     @cached_property
     def _shift(self) -> Floats:
         """The mean of final minus prompt at each hour of day, over the weeks whose final values had arrived."""
-        difference = (self._screened(self.history, 0).values - self._screened(self.prompt, 0).values)[:, _SHIFTED]
+        final, prompt = (self._screened(series, 0, *self._span) for series in (self.history, self.prompt))
+        difference = (final.values - prompt.values)[:, _SHIFTED]
         hours, waiting = len(difference), _SHIFT_DAYS + _SHIFT_LAG_DAYS
         padded = np.pad(difference, ((waiting * DAY, -hours % DAY), (0, 0)), constant_values=np.nan)
         by_day = padded.reshape(-1, DAY, len(_SHIFTED))

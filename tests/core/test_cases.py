@@ -49,7 +49,7 @@ def test_means_and_withheld_hours():
 
 def test_guidance_is_the_newest_known_by_the_cut_off():
     known_at = np.array([START - 6, START, START + 0.5]) * 3600
-    values = np.array([[10, NAN, NAN, NAN], [11, NAN, NAN, NAN], [12, NAN, NAN, NAN]])
+    values = np.array([[t2m, NAN, NAN, NAN, NAN] for t2m in (10, 11, 12)])
     guidance = Guidance(("m",), np.zeros(3, int), known_at.astype(int), np.full(3, START + 2), values)
     record, issued = record_of([0], guidance=guidance), np.array([START])
     cases = cut(record, issued, 2, 1)
