@@ -5,9 +5,9 @@ from functools import partial
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core.attempts import attempt
-from tempcast.core.errors import LimitReached, Unavailable
 from tempcast.core.site import Site
 from tempcast.ingest.watching import watched_imports
+from tempcast.plugin.source import LimitReached, Unavailable
 from tempcast.results.run import RunLog, Trouble
 from tempcast.store import guidance
 lazy from tempcast.ingest.fetch import fetch, refresh_all
