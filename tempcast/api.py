@@ -14,6 +14,7 @@ import pandas as pd
 
 from tempcast.archive.workspace import Workspace, open_workspace
 from tempcast.core import clock
+from tempcast.core.answers import Answers
 from tempcast.core.clock import When
 from tempcast.core.errors import TempcastError
 from tempcast.core.forecast import DEFAULT_HOURS, DEFAULT_MODEL
@@ -24,7 +25,7 @@ from tempcast.reports.data import exports, frames
 from tempcast.settings import load_settings
 from tempcast.store.database import last_change
 lazy from tempcast.ingest import fetch
-lazy from tempcast.ingest.importing import import_files
+lazy from tempcast.ingest.importing import ImportRequest, import_files
 lazy from tempcast.jobs import (
     backtest,
     check_services,
@@ -104,22 +105,10 @@ class Tempcast:
         sheet: str | None = None,
         dry_run: bool = False,
     ) -> pd.DataFrame:
+        answers = Answers(tz, dates, station, columns or {}, units or {}, sheet)
+        request = ImportRequest([*map(Path, _many(files))], site, lat, lon, guidance, answers, dry_run)
         with self._open() as workspace:
-            imported = import_files(
-                workspace,
-                _many(files),
-                site,
-                latitude=lat,
-                longitude=lon,
-                guidance=guidance,
-                tz=tz,
-                columns=columns,
-                units=units,
-                dates=dates,
-                station=station,
-                sheet=sheet,
-                dry_run=dry_run,
-            )
+            imported = import_files(workspace, request)
         return frames.imported_frame(imported)
 
     def train(

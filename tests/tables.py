@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tempcast.sources.table.answers import Answers
+from tempcast.core.answers import Answers
 from tempcast.sources.table.layout import open_table
 from tempcast.sources.table.readings import read_readings
 

@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from tempcast.archive.workspace import Workspace, claim
 from tempcast.core import clock, quality
+from tempcast.core.answers import Answers
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.progress import track
@@ -17,19 +18,28 @@ from tempcast.core.site import Site, check_name
 from tempcast.ingest import import_checks
 from tempcast.results.imported import Imported
 from tempcast.sources.grid import is_grid, read_grids
-from tempcast.sources.table.answers import Answers
 from tempcast.sources.table.guidance import GuidanceRows, read_guidance
 from tempcast.sources.table.layout import Table, open_table
+from tempcast.sources.table.options import checked
 from tempcast.sources.table.readings import OWN_THERMOMETER, Readings, read_readings
 from tempcast.sources.table.series import join, overlay
 from tempcast.store import guidance as guidance_store
 from tempcast.store import history as history_store
-from tempcast.store import memos, sites
+from tempcast.store import layouts, sites
 from tempcast.store.database import transaction
 
-_MEMO = "import"
-
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ImportRequest:
+    paths: Sequence[Path]
+    site: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    guidance: bool = False
+    answers: Answers = field(default_factory=Answers)
+    dry_run: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,52 +51,35 @@ class _Request:
     latitude: float | None
     longitude: float | None
     typed: Answers
-    sheet: str | None
     dry_run: bool
 
 
-def import_files(
-    workspace: Workspace,
-    paths: Sequence[Path | str],
-    site_name: str | None = None,
-    *,
-    latitude: float | None = None,
-    longitude: float | None = None,
-    guidance: bool = False,
-    tz: str | None = None,
-    columns: Mapping[str, str] | None = None,
-    units: Mapping[str, str] | None = None,
-    dates: str | None = None,
-    station: str | None = None,
-    sheet: str | None = None,
-    dry_run: bool = False,
-) -> Imported:
+def import_files(workspace: Workspace, asked: ImportRequest) -> Imported:
     """Store all of the files or none. The site remembers the answers for later tables of the same layout."""
-    typed = Answers(tz, dates and dates.lower(), station, dict(columns or {}), dict(units or {}))
-    name = workspace.site().name if site_name is None else site_name
+    typed, files, latitude, longitude = checked(asked.answers), asked.paths, asked.latitude, asked.longitude
+    name = workspace.site().name if asked.site is None else asked.site
     check_name(name, "site name")
     if latitude is not None or longitude is not None:
         workspace.site_at(name, latitude, longitude)  # refuse a wrong place before the long part
-    files = [Path(path) for path in paths]
     if not files:
         raise UsageError("Name a file to import.")
     for path in files:
         if not path.is_file():
             raise TempcastError(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Check the path.")
     request = _Request(
-        workspace, files, name, sites.find(workspace.db, name), latitude, longitude, typed, sheet, dry_run
+        workspace, files, name, sites.find(workspace.db, name), latitude, longitude, typed, asked.dry_run
     )
     grids = [path for path in files if is_grid(path)]
-    if grids and guidance:
+    if grids and asked.guidance:
         raise UsageError(f"{grids[0]} is a grid file, and --guidance takes only tables.")
     if grids and len(grids) < len(files):
         raise TempcastError(f"{grids[0]} is a grid file and others are tables. Give each kind a --site of its own.")
-    imported = _import_guidance(request) if guidance else _import_grids(request) if grids else _import_tables(request)
-    return replace(imported, dry_run=dry_run)
+    run = _import_guidance if asked.guidance else _import_grids if grids else _import_tables
+    return replace(run(request), dry_run=asked.dry_run)
 
 
 def _import_tables(request: _Request) -> Imported:
-    read, memo = _read_tables(request, read_readings)
+    read, answers = _read_tables(request, read_readings)
     series = join(read)
     if series.disagreements:
         log.warning("The files disagree in %s hours. The later file won.", f"{series.disagreements:,}")
@@ -104,7 +97,7 @@ def _import_tables(request: _Request) -> Imported:
         for table in read:
             if table.unit_remembered:
                 import_checks.check_level(held, new, int(table.seconds.min()) // clock.HOUR)
-        memos.update(request.workspace.db, site, _MEMO, memo)
+        _remember(request, site, answers)
         imported = _save(request.workspace, site, new, series.over(held.between(new.start, new.end)), held)
     tables = [(path, table.understood) for path, table in zip(request.paths, read, strict=True)]
     return replace(imported, tables=tables)
@@ -112,10 +105,10 @@ def _import_tables(request: _Request) -> Imported:
 
 def _import_guidance(request: _Request) -> Imported:
     db = request.workspace.db
-    read, memo = _read_tables(request, read_guidance)
+    read, answers = _read_tables(request, read_guidance)
     with _writing(request):
         site = sites.save(db, _site(request, None))
-        memos.update(db, site, _MEMO, memo)
+        _remember(request, site, answers)
         added = sum(guidance_store.save(db, site, table.guidance) for table in read)
     tables = [(path, table.understood) for path, table in zip(request.paths, read, strict=True)]
     valid = np.concatenate([table.guidance.valid for table in read])
@@ -142,19 +135,24 @@ def _import_grids(request: _Request) -> Imported:
 
 def _read_tables[Read: (Readings, GuidanceRows)](
     request: _Request, read: Callable[[Table, Answers, Answers], Read]
-) -> tuple[list[Read], dict[str, object]]:
+) -> tuple[list[Read], dict[str, Answers]]:
     """Each file's contents, and the site's answers by layout with what these files add."""
-    memo = memos.load(request.workspace.db, request.stored, _MEMO) if request.stored else {}
-    sheet = memo["sheet"] = request.sheet or memo.get("sheet")
+    answers = layouts.load(request.workspace.db, request.stored) if request.stored else {}
+    sheet = request.typed.sheet or next((known.sheet for known in answers.values()), None)
     tables = []
     for path in track(request.paths, "Reading tables"):
         with _naming(path):
             table = open_table(path, sheet)
-            tables.append(read(table, request.typed, Answers(**memo.get(table.layout, {}))))
+            tables.append(read(table, request.typed, answers.get(table.layout, Answers())))
         for note in tables[-1].understood.notes:
             log.warning("%s: %s", path, note)
-        memo[table.layout] = asdict(tables[-1].answers)
-    return tables, memo
+        answers[table.layout] = tables[-1].answers
+    return tables, {layout: replace(known, sheet=sheet) for layout, known in answers.items()}
+
+
+def _remember(request: _Request, site: Site, answers: Mapping[str, Answers]) -> None:
+    for layout, known in answers.items():
+        layouts.save(request.workspace.db, site, layout, known)
 
 
 @contextmanager

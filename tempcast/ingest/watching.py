@@ -8,17 +8,16 @@ from pathlib import Path
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core.site import Site
-from tempcast.store import memos
-lazy from tempcast.ingest.importing import import_files
-
-_SEEN = "watched files"
+from tempcast.store import watched_files
+from tempcast.store.watched_files import Stamp
+lazy from tempcast.ingest.importing import ImportRequest, import_files
 
 log = logging.getLogger(__name__)
 
 
 def watched_imports(workspace: Workspace, site: Site) -> Iterator[Callable[[], None]]:
     """An import for each file that is new or has changed, oldest first. Each can fail without blocking the others."""
-    seen = memos.load(workspace.db, site, _SEEN)
+    seen = watched_files.load(workspace.db, site)
     for patterns, is_guidance in ((site.watched, False), (site.watched_guidance, True)):
         stamps = {path: _stamp(path) for pattern in patterns for path in _matching(site, pattern)}
         for path in sorted(stamps, key=lambda path: (stamps[path], path)):
@@ -33,11 +32,11 @@ def _matching(site: Site, pattern: str) -> list[str]:
     return paths
 
 
-def _stamp(path: str) -> list[int]:
+def _stamp(path: str) -> Stamp:
     status = Path(path).stat()
-    return [status.st_mtime_ns, status.st_size]
+    return Stamp(status.st_mtime_ns, status.st_size)
 
 
-def _import(workspace: Workspace, site: Site, path: str, stamp: list[int], is_guidance: bool) -> None:
-    import_files(workspace, [path], site.name, guidance=is_guidance)
-    memos.update(workspace.db, site, _SEEN, {path: stamp})
+def _import(workspace: Workspace, site: Site, path: str, stamp: Stamp, is_guidance: bool) -> None:
+    import_files(workspace, ImportRequest([Path(path)], site.name, guidance=is_guidance))
+    watched_files.save(workspace.db, site, path, stamp)

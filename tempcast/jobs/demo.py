@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from tempcast.archive.workspace import Workspace, open_workspace
 from tempcast.core.site import Origin
 from tempcast.core.summary import Issued
-from tempcast.ingest.importing import import_files
+from tempcast.ingest.importing import ImportRequest, import_files
 from tempcast.jobs.backtest import Plan, backtest
 from tempcast.jobs.forecast import Question, forecast
 from tempcast.jobs.train import Training, train
@@ -35,7 +35,7 @@ def demo_workspace(settings: Settings) -> Iterator[Workspace]:
         TemporaryDirectory() as folder,
         open_workspace(Settings(db=Path(folder, "demo.db"), unit=settings.unit)) as opened,
     ):
-        site = import_files(opened, [_DATA], "beijing", latitude=40.08, longitude=116.585).site
+        site = import_files(opened, ImportRequest([_DATA], "beijing", latitude=40.08, longitude=116.585)).site
         sites.save(opened.db, replace(site, origin=_ORIGIN))
         yield opened
 

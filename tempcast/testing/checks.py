@@ -21,7 +21,7 @@ from tempcast.core.version import State
 from tempcast.engine.fitting import fit_version
 from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import predict
-from tempcast.ingest.importing import import_files
+from tempcast.ingest.importing import ImportRequest, import_files
 from tempcast.jobs.backtest import Plan, backtest
 from tempcast.jobs.forecast import Question, forecast
 from tempcast.jobs.train import Training, train
@@ -103,8 +103,8 @@ def _issued_at(hour: Hour, record: Record, name: str, options: dict[str, Any]) -
     """Go from files to forecasts as a user would, in a store whose live model has seen all the data."""
     with TemporaryDirectory() as folder, open_workspace(Settings(db=Path(folder, "check.db"))) as workspace:
         history, guidance = write_tables(record, Path(folder))
-        site = import_files(workspace, [history], "check", latitude=50, longitude=0).site
-        import_files(workspace, [guidance], "check", guidance=True)
+        site = import_files(workspace, ImportRequest([history], "check", latitude=50, longitude=0)).site
+        import_files(workspace, ImportRequest([guidance], "check", guidance=True))
         raise_failures(train(workspace, [site], [name], Training(options)))
         plan = Plan(iso(hour), every=DAY, options=options)
         raise_failures(backtest(workspace, [site], [name], plan))

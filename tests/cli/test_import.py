@@ -4,8 +4,6 @@ import os
 import numpy as np
 import pytest
 
-from tempcast.core.errors import TempcastError
-from tempcast.ingest.importing import import_files
 from tempcast.store import guidance, history, sites
 from tests.data import hour, read_guidance, read_history
 from tests.tables import table, times, write
@@ -139,16 +137,15 @@ class TestRememberedAnswers:
     def answered(self, cli):
         cli("import", logger("2024-03-31 22:00", [50, 50]), *HERE, "--tz", "-05:00", "--unit", "t2m=degF")
 
-    def test_settle_the_next_file_of_the_layout(self, workspace, stored):
-        import_files(workspace, [logger("2024-04-01", [41, 41])], "orchard")
+    def test_settle_the_next_file_of_the_layout(self, cli, stored):
+        cli("import", logger("2024-04-01", [41, 41]))
         assert (stored().start, stored()["t2m"].tolist()) == (hour("2024-04-01 03:00"), [10, 10, 5, 5])
 
-    def test_do_not_carry_to_another_layout(self, workspace):
-        with pytest.raises(TempcastError, match="no zone"):
-            import_files(workspace, [logger("2024-04-13", [5], "Date,Temperature")], "orchard")
+    def test_do_not_carry_to_another_layout(self, cli):
+        assert "no zone" in cli("import", logger("2024-04-13", [5], "Date,Temperature"), code=1).stderr
 
-    def test_yield_to_what_the_file_says(self, workspace, stored):
-        import_files(workspace, [logger("2024-04-13", ["5 °C"], format="%m/%d/%Y %H:%M UTC")], "orchard")
+    def test_yield_to_what_the_file_says(self, cli, stored):
+        cli("import", logger("2024-04-13", ["5 °C"], format="%m/%d/%Y %H:%M UTC"))
         assert (stored().end, stored()["t2m"][-1]) == (hour("2024-04-13"), 5)
 
     def test_do_not_hide_a_switch_of_unit(self, cli, stored):

@@ -5,6 +5,9 @@ import typer
 
 from tempcast.cli.options import LatOption, LonOption, SiteOption, pairs
 from tempcast.cli.session import workspace
+lazy from tempcast.core.answers import Answers
+lazy from tempcast.ingest.importing import ImportRequest, import_files
+lazy from tempcast.reports.terminal.imported import describe_import
 
 
 def import_(
@@ -26,23 +29,7 @@ def import_(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what was understood, and store nothing.")] = False,
 ) -> None:
     """Add history or guidance from files. The site remembers your answers."""
-    from tempcast.ingest.importing import import_files
-    from tempcast.reports.terminal.imported import describe_import
-
+    answers = Answers(tz, dates, station, pairs(column, "--column"), pairs(unit, "--unit"), sheet)
     with workspace() as opened:
-        imported = import_files(
-            opened,
-            files,
-            site,
-            latitude=lat,
-            longitude=lon,
-            guidance=guidance,
-            tz=tz,
-            columns=pairs(column, "--column"),
-            units=pairs(unit, "--unit"),
-            dates=dates,
-            station=station,
-            sheet=sheet,
-            dry_run=dry_run,
-        )
+        imported = import_files(opened, ImportRequest(files, site, lat, lon, guidance, answers, dry_run))
     print(describe_import(imported))

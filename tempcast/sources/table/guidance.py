@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from tempcast.core import clock
+from tempcast.core.answers import Answers
 from tempcast.core.clock import HOUR
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.guidance import FIELDS, Guidance
 from tempcast.core.site import check_name
 from tempcast.sources.table import times
-from tempcast.sources.table.answers import Answers
 from tempcast.sources.table.layout import Table
 from tempcast.sources.table.measures import POSSIBLE, measure, measure_if_clear
 from tempcast.sources.table.rows import Rows, Understood, load_rows

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tempcast.core import clock
+from tempcast.core.answers import Answers
 from tempcast.core.arrays import Floats, Ints, Mask
 from tempcast.core.clock import HOUR
 from tempcast.core.errors import TempcastError
@@ -13,7 +14,6 @@ from tempcast.core.site import Origin
 from tempcast.sources.derived import dew_point, wind_components
 from tempcast.sources.hourly import usual_step
 from tempcast.sources.table import names, preamble, stations, times
-from tempcast.sources.table.answers import Answers
 from tempcast.sources.table.layout import Table
 from tempcast.sources.table.measures import POSSIBLE, Measure, measure, measure_if_clear
 from tempcast.sources.table.metar import metar_temperatures

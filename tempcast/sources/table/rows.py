@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from tempcast.core.answers import Answers
 from tempcast.core.arrays import Ints, Mask
 from tempcast.core.errors import TempcastError
-from tempcast.sources.table.answers import Answers
 from tempcast.sources.table.labels import Column
 from tempcast.sources.table.layout import Table
 from tempcast.sources.table.stamps import is_date, is_iso, is_stamp

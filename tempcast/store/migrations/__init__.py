@@ -1,6 +1,13 @@
 """The store's schema: for each format, the steps that lead to it from the one before."""
 
-from tempcast.store.migrations import format_1, format_2_fetching, format_2_guidance, format_2_runs, format_2_sites
+from tempcast.store.migrations import (
+    format_1,
+    format_2_fetching,
+    format_2_guidance,
+    format_2_imports,
+    format_2_runs,
+    format_2_sites,
+)
 
 STEPS = (
     (format_1.create_tables, format_1.create_views),
@@ -9,6 +16,9 @@ STEPS = (
         format_2_fetching.type_fetch_memos,
         format_2_sites.move_watched_guidance,
         format_2_runs.move_bases_and_notices,
+        format_2_imports.move_answers,
+        format_2_imports.move_watched_files,
         format_2_runs.drop_migration_log,
+        format_2_imports.drop_memos,
     ),
 )

@@ -1,0 +1,28 @@
+"""Format 2: what importing remembers."""
+
+from sqlite3 import Connection as Database
+
+_SITE = "site_id INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE"
+
+
+def move_answers(db: Database) -> None:
+    db.execute(f"""CREATE TABLE layouts (
+        {_SITE}, layout TEXT NOT NULL, tz TEXT, dates TEXT, station TEXT, columns TEXT NOT NULL, units TEXT NOT NULL,
+        sheet TEXT, PRIMARY KEY (site_id, layout))""")
+    answers = ", ".join(f"json_extract(value, '$.{name}')" for name in ("tz", "dates", "station", "columns", "units"))
+    db.execute(f"""INSERT INTO layouts SELECT site_id, key, {answers}, json_extract(memo, '$.sheet')
+        FROM memos, json_each(memo) WHERE topic = 'import' AND key != 'sheet'""")
+
+
+def move_watched_files(db: Database) -> None:
+    db.execute(f"""CREATE TABLE watched_files (
+        {_SITE}, path TEXT NOT NULL, modified_ns INTEGER NOT NULL, size INTEGER NOT NULL,
+        PRIMARY KEY (site_id, path))""")
+    db.execute("""INSERT INTO watched_files
+        SELECT site_id, key, json_extract(value, '$[0]'), json_extract(value, '$[1]')
+        FROM memos, json_each(memo) WHERE topic = 'watched files'""")
+
+
+def drop_memos(db: Database) -> None:
+    """Every topic has moved to a table of its own by now."""
+    db.execute("DROP TABLE memos")
