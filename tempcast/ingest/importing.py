@@ -14,6 +14,7 @@ from tempcast.core.answers import Answers
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.progress import track
+from tempcast.core.raw_readings import RawReadings
 from tempcast.core.site import Site, check_name
 from tempcast.ingest import import_checks
 from tempcast.results.imported import Imported
@@ -25,7 +26,7 @@ from tempcast.sources.table.readings import OWN_THERMOMETER, Readings, read_read
 from tempcast.sources.table.series import join, overlay
 from tempcast.store import guidance as guidance_store
 from tempcast.store import history as history_store
-from tempcast.store import layouts, sites
+from tempcast.store import layouts, recent_readings, sites
 from tempcast.store.database import transaction
 
 log = logging.getLogger(__name__)
@@ -98,6 +99,8 @@ def _import_tables(request: _Request) -> Imported:
             if table.unit_remembered:
                 import_checks.check_level(held, new, int(table.seconds.min()) // clock.HOUR)
         _remember(request, site, answers)
+        for table in read:
+            recent_readings.save(request.workspace.db, site, RawReadings.of(table.seconds, table.columns))
         imported = _save(request.workspace, site, new, series.over(held.between(new.start, new.end)), held)
     tables = [(path, table.understood) for path, table in zip(request.paths, read, strict=True)]
     return replace(imported, tables=tables)

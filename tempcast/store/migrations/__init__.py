@@ -18,6 +18,7 @@ STEPS = (
         format_2_runs.move_bases_and_notices,
         format_2_imports.move_answers,
         format_2_imports.move_watched_files,
+        format_2_imports.add_recent_readings,
         format_2_runs.drop_migration_log,
         format_2_imports.drop_memos,
     ),

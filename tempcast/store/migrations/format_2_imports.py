@@ -23,6 +23,12 @@ def move_watched_files(db: Database) -> None:
         FROM memos, json_each(memo) WHERE topic = 'watched files'""")
 
 
+def add_recent_readings(db: Database) -> None:
+    db.execute(f"""CREATE TABLE recent_readings (
+        {_SITE}, taken_at INTEGER NOT NULL, received_at INTEGER NOT NULL,
+        t2m REAL, d2m REAL, sp REAL, u10 REAL, v10 REAL, tp REAL, PRIMARY KEY (site_id, taken_at)) WITHOUT ROWID""")
+
+
 def drop_memos(db: Database) -> None:
     """Every topic has moved to a table of its own by now."""
     db.execute("DROP TABLE memos")
