@@ -7,17 +7,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tempcast.archive.workspace import Workspace, open_workspace
+from tempcast.core.forecast import DEFAULT_MODEL
 from tempcast.core.site import Origin
 from tempcast.core.summary import Issued
 from tempcast.ingest.importing import ImportRequest, import_files
 from tempcast.jobs.backtest import Plan, backtest
 from tempcast.jobs.forecast import Question, forecast
-from tempcast.jobs.train import Training, train
 from tempcast.parallel.batch import raise_failures
 from tempcast.settings import Settings
 from tempcast.store import sites
 
-MODELS = ("auto", "dual")
 _DATA = Path(__file__).parents[1] / "demo_data" / "beijing.csv.gz"
 _ORIGIN = Origin(
     "thermometer",
@@ -41,12 +40,8 @@ def demo_workspace(settings: Settings) -> Iterator[Workspace]:
 
 
 def train_and_forecast(workspace: Workspace) -> Issued:
-    """Return the first model's forecast."""
-    site = workspace.site()
-    raise_failures(train(workspace, [site], MODELS, Training(until=_FROSTY_EVENING)))
-    first, *_ = [forecast(workspace, site, Question(model, at=_FROSTY_EVENING)) for model in MODELS]
-    return first
+    return forecast(workspace, workspace.site(), Question(at=_FROSTY_EVENING))
 
 
 def replay_season(workspace: Workspace) -> None:
-    raise_failures(backtest(workspace, [workspace.site()], MODELS, _AUTUMN))
+    raise_failures(backtest(workspace, [workspace.site()], [DEFAULT_MODEL], _AUTUMN))

@@ -15,6 +15,7 @@ from pydantic import ValidationError
 
 from tempcast import learning
 from tempcast.core.errors import TempcastError, UsageError
+from tempcast.core.libraries import require
 from tempcast.core.site import check_name
 from tempcast.plugin import hookspecs
 from tempcast.plugin.model import Model, ModelSpec, Options
@@ -50,7 +51,9 @@ def model_name(typed: str) -> str:
 
 
 def build_model(name: str, options: Mapping[str, Any] | None = None) -> Model:
-    cls = _load(installed().models[model_name(name)])
+    spec = installed().models[model_name(name)]
+    require(spec.libraries, f"The model {spec.name}")
+    cls = _load(spec)
     schema = getattr(cls, "Options", Options)
     try:
         chosen = schema(**options or {})

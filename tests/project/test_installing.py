@@ -45,6 +45,7 @@ def test_the_wheel_lists_every_model_and_runs_the_demo_without_touching_the_stor
     shown = run(scripts / "tempcast", "demo")
     assert "Chance of frost" in shown
     assert "Better than persistence" in shown
+    assert len(shown.splitlines()) <= 60
     assert "Song Chen" in (tmp_path / "tempcast-demo.html").read_text("utf-8")
     assert [path.name for path in tmp_path.iterdir()] == ["tempcast-demo.html"]
 

@@ -15,7 +15,9 @@ from tempcast.verification.recent import RecentScore
 _WIDEST_CHART = 110
 
 
-def show_forecast(screen: Console, issued: Issued, unit: Unit, score: RecentScore | None) -> None:
+def show_forecast(
+    screen: Console, issued: Issued, unit: Unit, score: RecentScore | None, *, hourly: bool = True
+) -> None:
     site, forecast, summary = issued.site, issued.forecast, issued.summary
     live = forecast.run.kind == "live"
     since = to_datetime(forecast.issued[0], site.clock)
@@ -40,7 +42,8 @@ def show_forecast(screen: Console, issued: Issued, unit: Unit, score: RecentScor
     screen.print(band_chart(curve, low, high, ticks, width, plain=plain))
     hours = zip(times, *([phrases.degrees(value, unit) for value in values] for values in curves), strict=True)
     rows = ((f"{time:%a %d %H:%M}", value, f"{below} to {above}") for time, value, below, above in hours)
-    screen.print(table([f"Time ({site.zone})", unit.symbol, "80% range"], rows))
+    if hourly:
+        screen.print(table([f"Time ({site.zone})", unit.symbol, "80% range"], rows))
 
     for day in summary.degree_days:
         heating, cooling, growing = (unit.difference(total) for total in (day.heating, day.cooling, day.growing))

@@ -15,13 +15,15 @@ from tempcast.results.verification import Verification
 _WIDTH = 80
 
 
-def show_scores(verification: Verification, unit: Unit) -> None:
+def show_scores(verification: Verification, unit: Unit, *, tables: bool = True) -> None:
     screen = console()
     if not verification.cards:
         screen.print(verdict.nothing_to_score(verification), soft_wrap=True)
         return
     screen.width = min(screen.width, _WIDTH)
     _show_verdicts(screen, verification, unit)
+    if not tables:
+        return
     for card in verification.cards:
         screen.print()
         screen.print(Rule(Text(verdict.title(card), "bold"), align="left", characters="="))
