@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tempcast.core.arrays import Floats, Ints, Mask, carry_forward
 from tempcast.core.clock import EARLIEST, HOUR, Hour, Instant
-from tempcast.core.doubts import Doubt
+from tempcast.core.doubts.doubt import Doubt
 from tempcast.core.guidance import Guidance, Outlook
 from tempcast.core.history import VARIABLES
 from tempcast.core.prediction import Prediction

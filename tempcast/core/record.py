@@ -10,11 +10,11 @@ import numpy as np
 from tempcast.core import quality
 from tempcast.core.arrays import Floats, carry_forward
 from tempcast.core.clock import DAY, HOUR, Hour
-from tempcast.core.doubts import NEVER, Doubt
+from tempcast.core.doubts.doubt import NEVER, Doubt
+from tempcast.core.doubts.verdict import Verdict, judge
 from tempcast.core.guidance import Guidance
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.site import Site
-from tempcast.core.verdict import Verdict, judge
 
 REANALYSIS_DELAY = 5 * DAY
 _SHIFT_DAYS = 28
@@ -23,6 +23,7 @@ _SHIFTED = [VARIABLES.index(variable) for variable in ("t2m", "d2m", "sp")]
 
 # Reading this many hours before a span makes its truth and inputs equal to those cut from the whole series.
 LEAD_IN = (_SHIFT_DAYS + _SHIFT_LAG_DAYS + 1) * DAY + quality.REACH
+GUIDANCE_LEAD_IN = 12 * DAY  # of guidance, to see how a fault began and what the models' bias was before it
 
 
 @dataclass(frozen=True)

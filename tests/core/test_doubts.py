@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from tempcast.core.cases import cut
-from tempcast.core.doubts import NEVER, Mark
+from tempcast.core.doubts.doubt import NEVER, Mark
 from tempcast.core.site import Origin
 from tempcast.testing.weather import START, made_up_record
 
@@ -166,10 +166,16 @@ def test_a_cold_front_in_the_guidance_is_kept():
 
 def test_a_run_that_jumps_counts_again_when_the_readings_follow_it():
     record = weather()
-    spoil_guidance(record, lambda t2m: t2m + 8, ~arrived_on(record, 17, 18, 19, 20))
+    spoil_guidance(record, lambda t2m: t2m + 8, arrived_on(record, 17, 18, 19, 20))
+    spoil_readings(record, lambda t2m: t2m + np.minimum(3 * np.arange(len(t2m)), 8), 17 * 24 - 1, 999)
     doubts = record.verdict.doubts
     assert [(doubt.model, doubt.noticed - START) for doubt in doubts] == [("alpha", 17 * 24), ("beta", 17 * 24)]
-    assert all(doubt.cleared - doubt.noticed < 12 for doubt in doubts)
+    assert cut(record, START + 17 * 24 + np.array([1, 12]), 1, 1).guidance().age.max(axis=(1, 2)).tolist() == [26, 13]
+
+
+def test_a_run_that_jumps_towards_the_readings_is_trusted_at_once():
+    record = weather()
+    assert spoil_guidance(record, lambda t2m: t2m + 9, ~arrived_on(record, 17, 18, 19, 20)).verdict.doubts == []
 
 
 def test_a_model_that_was_always_far_from_the_others_and_the_readings_is_outvoted():

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tempcast.core.arrays import Floats, known_median
-from tempcast.core.clock import DAY
+from tempcast.core.clock import DAY, Hour
 from tempcast.core.guidance import Guidance
 from tempcast.core.history import History
 
@@ -19,6 +19,7 @@ _LARGEST_BIAS = 8  # °C. A larger miss may be a fault, which must not come to l
 class Witnesses:
     """Series in °C for the hours of a history. Each value was known at its hour, and is NaN where nothing was."""
 
+    start: Hour
     climate: Floats  # the usual reading at that time of day
     guidance: Floats  # the median of the weather models
     expected: Floats  # the guidance less its usual bias, or else the climate
@@ -27,10 +28,10 @@ class Witnesses:
     def of(cls, history: History, climate: Floats, guidance: Guidance) -> Self:
         median = known_median(guidance.latest(history.hours).t2m[:, 0])
         if np.isnan(median).all():
-            return cls(climate, median, climate)
+            return cls(history.start, climate, median, climate)
         miss = history["t2m"] - median
         bias = np.nan_to_num(usual(np.where(np.abs(miss) < _LARGEST_BIAS, miss, np.nan), _BIAS_DAYS))
-        return cls(climate, median, np.where(np.isnan(median), climate, median + bias))
+        return cls(history.start, climate, median, np.where(np.isnan(median), climate, median + bias))
 
 
 def usual(series: Floats, days: int = _CLIMATE_DAYS) -> Floats:

@@ -9,6 +9,7 @@ from tempcast.core.arrays import Floats, Mask
 from tempcast.core.clock import LATEST, Hour
 
 NEVER = LATEST
+FAHRENHEIT_GAP = 12  # a temperature above -25 °C is at least this much higher in °F
 
 
 class Mark(StrEnum):
@@ -40,4 +41,4 @@ class Doubt:
 def looks_fahrenheit(values: Floats, expected: Floats) -> Mask:
     """Where a value is far above what was expected, but close to it when read as °F."""
     miss = values - expected
-    return (miss > 12) & (np.abs((values - 32) / 1.8 - expected) < np.minimum(miss / 4, 8))
+    return (miss > FAHRENHEIT_GAP) & (np.abs((values - 32) / 1.8 - expected) < np.minimum(miss / 4, 8))
