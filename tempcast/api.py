@@ -68,6 +68,8 @@ class Tempcast:
         source: str | None = None,
         station: str | None = None,
         cds_dataset: str | None = None,
+        entity: str | None = None,
+        refetch: bool = False,
         start: str | datetime | None = None,
         end: str | datetime | None = None,
     ) -> pd.DataFrame:
@@ -82,6 +84,8 @@ class Tempcast:
                 source=source,
                 station=station,
                 cds_dataset=cds_dataset,
+                entity=entity,
+                refetch=refetch,
                 start=start,
                 end=end,
             )

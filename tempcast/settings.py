@@ -28,7 +28,9 @@ class Settings(BaseModel):
     iem_url: str = "https://mesonet.agron.iastate.edu"
     cds_url: str | None = None  # None leaves it to cdsapi's own settings
     open_meteo_key: SecretStr | None = None
-    guidance_models: tuple[str, ...] = ("ecmwf_ifs025", "dwd_icon_global", "ncep_gfs_global", "cmc_gem_gdps")
+    guidance_models: tuple[str, ...] | None = None  # None chooses them by place
+    home_assistant_url: str | None = None
+    home_assistant_token: SecretStr | None = None
 
     @field_validator("alert_urls", "guidance_models", mode="before")
     @classmethod

@@ -1,135 +1,178 @@
-"""One site's download: its history, the prompt series and guidance, each chunk stored as it arrives."""
+"""Downloading for any number of sites, in the order of need: first what a forecast needs now, then ever older data.
+
+So wherever a download stops, each site has a whole, if shorter, record, and the next one carries on from there.
+"""
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
-from tempcast.archive.workspace import Workspace, claim
+from tempcast.archive.workspace import Workspace
+from tempcast.core import clock
+from tempcast.core.clock import DAY, EARLIEST, HOUR, LATEST, Instant
 from tempcast.core.errors import TempcastError, UsageError
-from tempcast.core.site import Site
-from tempcast.ingest.parts import CURRENT, HISTORY, PROMPT, Job, Part, guidance_parts, history_parts, request_for
-from tempcast.plugin.source import Chunk, LimitReached, ServiceError, Unavailable
+from tempcast.core.progress import track
+from tempcast.ingest.keeping import keep
+from tempcast.ingest.parts import (
+    CURRENT,
+    HISTORY,
+    PAST,
+    PROMPT,
+    Job,
+    Part,
+    guidance_parts,
+    history_parts,
+    request_for,
+    stored_span,
+)
+from tempcast.plugin.source import LimitReached, Request, ServiceError, Unavailable
 from tempcast.results.fetched import Fetched
 from tempcast.sources.spans import Span
-from tempcast.store import credits, fetching, guidance, history, sites
-from tempcast.store.database import transaction
+from tempcast.store import fetching, guidance
+
+_RECENT_DAYS = 140  # enough to train on, and to hold the months in which a reanalysis is revised
+_NEWEST_DAYS = 14  # all that a look for what is new asks about
+_TWO_YEARS = 730
+_MOST_MISSES = 3  # sites in a row whose service is down, after which the rest would only wait in vain
 
 log = logging.getLogger(__name__)
 
 
-def download(workspace: Workspace, job: Job) -> Fetched:
-    """Fetch every part that can be had. If one fails, the others are stored before the error is raised."""
-    return _Download(workspace, job).run()
+def download(workspace: Workspace, jobs: Sequence[Job], seconds: int) -> list[Download]:
+    """Fetch every part that can be had. Filling in older data stops once it would wait beyond so many `seconds`."""
+    outages = _Outages()
+    downloads = [Download(workspace, job, outages) for job in jobs]
+
+    def each(doing: str) -> Iterator[Download]:
+        return track(downloads, doing) if jobs[1:] else iter(downloads)
+
+    for one in each("Fetching the current forecasts"):
+        one.fetch_latest(CURRENT)
+    for one in each("Fetching the recent history"):
+        one.fetch_latest(HISTORY, PROMPT, CURRENT)  # a new site is stored only now
+    deadline = clock.now() + seconds
+    ages = (0, _RECENT_DAYS, _TWO_YEARS, None) if jobs[1:] else (0, _RECENT_DAYS, None)
+    for youngest, oldest in pairwise(ages):
+        for one in each("Filling in"):
+            one.fill_in(window(one.job, youngest or 0, oldest), deadline)
+    if postponed := [one.job.site.name for one in downloads if one.postponed]:
+        whose = f"{len(postponed)} sites" if postponed[1:] else postponed[0]
+        log.info("There is more to fetch for %s. `tempcast daily` will do that as the free quota allows.", whose)
+    return downloads
 
 
-def stored_span(workspace: Workspace, site: Site) -> Span | None:
-    return workspace.span(site) if history.span(workspace.db, site) else None
+def window(job: Job, youngest: int = 0, oldest: int | None = _RECENT_DAYS) -> Span:
+    """The hours of the UTC days that are so many days older than the job's end."""
+    tomorrow = ((clock.current_hour() if job.end is None else job.end) // DAY + 1) * DAY
+    first = EARLIEST if oldest is None else tomorrow - (_NEWEST_DAYS if job.only_new else oldest) * DAY
+    return first, tomorrow - youngest * DAY - 1 if youngest else LATEST
 
 
-class _Download:
-    def __init__(self, workspace: Workspace, job: Job) -> None:
-        self.workspace, self.db, self.job = workspace, workspace.db, job
-        self.counts: Counter[str] = Counter()
-        self.errors: dict[str, TempcastError] = {}
-        self.started: set[Part] = set()
-        self.prompt_end = job.end
+@dataclass
+class _Outages:
+    """For each service, the errors of the last sites in a row that could not use it."""
 
-    def run(self) -> Fetched:
-        """After each chunk of history, newest first, come the other parts for that period.
-
-        So wherever a first download stops, what is stored is a whole, if shorter, record to forecast from.
-        """
-        others = guidance_parts(self.job)
-        if self.job.source:
-            with self._attempt(HISTORY):
-                own, *others = *history_parts(self.job), *others
-                for chunk in own.source.fetch(request_for(self.workspace, self.job, own, None)):
-                    self._keep(own, chunk)
-                    self._catch_up(others)
-            if self.job.awaits_history:
-                raise self.errors.get(HISTORY) or self._found_nothing()
-        self._catch_up(others)
-        if self.errors:
-            raise self._failure()
-        site = self.job.site
-        return Fetched(site, stored_span(self.workspace, site), guidance.span(self.db, site), **self.counts)
-
-    def _catch_up(self, parts: list[Part]) -> None:
-        for part in [] if self.job.awaits_history else parts:
-            limited = any(isinstance(error, LimitReached) for error in self.errors.values())
-            if limited or part.kind in self.errors or (part.kind == CURRENT and part in self.started):
-                continue
-            request = request_for(self.workspace, self.job, part, stored_span(self.workspace, self.job.site))
-            if part.kind == PROMPT:  # later rounds go on backwards, without asking for the newest days again
-                request = replace(request, end=self.prompt_end)
-                self.prompt_end = request.periods[0][0] - 1 if request.periods else self.prompt_end
-            self.started.add(part)
-            with self._attempt(part.kind):
-                for chunk in part.source.fetch(request):
-                    self._keep(part, chunk)
+    errors: dict[type, list[Unavailable]] = field(default_factory=dict)
 
     @contextmanager
-    def _attempt(self, kind: str) -> Iterator[None]:
+    def watching(self, part: Part) -> Iterator[None]:
+        errors = self.errors.setdefault(type(part.source), [])
+        if errors and (len(errors) >= _MOST_MISSES or isinstance(errors[-1], LimitReached)):
+            raise errors[-1].with_traceback(None)
         try:
             yield
+        except Unavailable as error:
+            errors.append(error)
+            raise
+        errors.clear()
+
+
+class Download:
+    """One site's. A part that fails is not tried again, and stops no other."""
+
+    def __init__(self, workspace: Workspace, job: Job, outages: _Outages) -> None:
+        self.job, self.postponed = job, False
+        self._workspace, self._outages = workspace, outages
+        self._news: Counter[str] = Counter()
+        self._errors: list[tuple[str, TempcastError]] = []
+        self._parts: list[Part] = []
+        self._begun: dict[Part, Span] = {}  # and the window that it began with
+        for kind, find in ((HISTORY, history_parts), (CURRENT, guidance_parts)):
+            try:
+                self._parts += find(job)
+            except TempcastError as error:  # a plugin is broken or gone
+                self._errors.append((kind, error))
+
+    def fetch_latest(self, *kinds: str) -> None:
+        for part in [part for kind in kinds for part in self._parts if part.kind == kind and part not in self._begun]:
+            if self.job.site.id or part.kind == HISTORY:
+                request = replace(self._request(part), spare_only=self.job.only_new)
+                self._begun[part] = window(self.job) if _can_fill_in(part) or self.job.only_new else request.window
+                self._fetch(part, replace(request, window=self._begun[part]), optional=self.job.only_new)
+
+    def fill_in(self, hours: Span, deadline: Instant) -> None:
+        """From spare quota. Only history that someone is waiting for goes on past the deadline."""
+        for part in [] if self.job.only_new else list(self._parts):
+            optional = part.kind == PAST or not self.job.patience
+            request = replace(self._request(part), spare_only=True, deadline=deadline if optional else LATEST * HOUR)
+            if not (self.job.site.id or part.kind == HISTORY):
+                continue
+            if _can_fill_in(part) and self._begun.get(part) != hours:
+                self._fetch(part, replace(request, window=hours), optional=optional)
+            elif part not in self._begun:
+                self._begun[part] = request.window
+                self._fetch(part, request, optional=optional)
+
+    def result(self) -> Fetched:
+        """What was new. If a part failed, its error is raised instead."""
+        db, site = self._workspace.db, self.job.site
+        if self.job.awaits_history:
+            raise next((error for kind, error in self._errors if kind == HISTORY), None) or self._found_nothing()
+        if self._errors:
+            raise self._failure()
+        return Fetched(site, stored_span(self._workspace, site), guidance.span(db, site), **self._news)
+
+    def _request(self, part: Part) -> Request:
+        return request_for(self._workspace, self.job, part, stored_span(self._workspace, self.job.site))
+
+    def _fetch(self, part: Part, request: Request, *, optional: bool) -> None:
+        try:
+            if part.quota and not part.cost(request):
+                return
+            with self._outages.watching(part):
+                for chunk in part.source.fetch(request):
+                    self.job, news = keep(self._workspace, self.job, part, chunk)
+                    self._news += news
         except UsageError:
             raise
         except TempcastError as error:
-            self.errors[kind] = error
-
-    def _keep(self, part: Part, chunk: Chunk) -> None:
-        with transaction(self.db):
-            if self.job.awaits_history and len(chunk.history.observed):
-                self._claim_site()
-            site = _described(self.job.site, chunk)
-            if not self.job.awaits_history:
-                if site != self.job.site:
-                    site = sites.save(self.db, _described(self.workspace.site(site.name), chunk))
-                self._save_data(site, chunk, part.source.terms)
-            self.job = replace(self.job, site=site)
-            fetching.advance(self.db, *self.job.cursor_key(part.name), chunk.memo)
-
-    def _claim_site(self) -> None:
-        """Store the site with its source, and give it the cursor that was kept for it."""
-        site, key = self.job.site, self.job.cursor_key(HISTORY)
-        stored = sites.find(self.db, site.name) if site.id else None
-        site = sites.save(self.db, replace(claim(stored or site, str(self.job.source)), origin=site.origin))
-        self.job = replace(self.job, site=site)
-        fetching.advance(self.db, site.id, HISTORY, fetching.cursor(self.db, *key))
-        fetching.forget(self.db, *key)
-
-    def _save_data(self, site: Site, chunk: Chunk, terms: str) -> None:
-        final = history.save(self.db, site, chunk.history)
-        prompt = history.save(self.db, site, chunk.prompt, prompt=True).added
-        values = guidance.save(self.db, site, chunk.guidance) if len(chunk.guidance) else 0
-        if final.added or prompt or values:
-            credits.add(self.db, site, chunk.credit)
-            if credits.mark_shown(self.db, terms):
-                log.info("%s", terms)
-        self.counts.update(added=final.added, revised=final.replaced, prompt=prompt, guidance=values)
+            self._parts.remove(part)
+            if optional and isinstance(error, LimitReached):
+                self.postponed = True
+            else:
+                self._errors.append((part.kind, error))
 
     def _found_nothing(self) -> TempcastError:
-        fetching.forget(self.db, *self.job.cursor_key(HISTORY))
+        fetching.forget(self._workspace.db, *self.job.cursor_key(HISTORY))
         return TempcastError(
             f"The source {self.job.source} has no temperatures for {self.job.site.name} in that period. "
             "Try an earlier --from (a reanalysis runs five days behind), or another --source."
         )
 
     def _failure(self) -> TempcastError:
-        errors = self.errors.values()
-        causes = " ".join(dict.fromkeys(map(str, errors)))
-        kinds = (LimitReached, Unavailable, ServiceError)
-        kind = next((kind for kind in kinds if any(isinstance(error, kind) for error in errors)), None)
-        if not kind:
+        causes = " ".join(dict.fromkeys(str(error) for _, error in self._errors))
+        if not any(isinstance(error, ServiceError) for _, error in self._errors):
             return TempcastError(causes)
-        return kind(
-            f"Could not fetch all of {self.job.site.name}'s {' and '.join(self.errors)}. {causes} "
+        parts = " and ".join(dict.fromkeys(kind for kind, _ in self._errors))
+        return ServiceError(
+            f"Could not fetch all of {self.job.site.name}'s {parts}. {causes} "
             "What arrived is stored, and the next fetch carries on from there."
         )
 
 
-def _described(site: Site, chunk: Chunk) -> Site:
-    elevation = chunk.elevation if site.elevation is None else site.elevation
-    return replace(site, origin=chunk.origin or site.origin, elevation=elevation)
+def _can_fill_in(part: Part) -> bool:
+    """An archive whose calls are limited is fetched a window at a time. Any other source is fetched whole."""
+    return part.quota is not None and part.source.delayed

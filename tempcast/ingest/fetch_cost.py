@@ -5,14 +5,15 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
 from tempcast.core.errors import TempcastError
-from tempcast.ingest.download import stored_span
-from tempcast.ingest.parts import HISTORY, Job, guidance_parts, history_parts, request_for
+from tempcast.ingest.download import window
+from tempcast.ingest.parts import HISTORY, PAST, Job, guidance_parts, history_parts, request_for, stored_span
 from tempcast.plugin.quota import Quota
 from tempcast.sources import spans
 from tempcast.store import fetching
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def cost(workspace: Workspace, job: Job) -> Counter[Quota]:
-    """The calls that a job needs if nothing has to be asked twice."""
+    """The calls that a job needs if nothing has to be asked twice. For a scheduled run, those that cannot wait."""
     calls: Counter[Quota] = Counter()
     span = stored_span(workspace, job.site)
     if job.source:  # the history will reach from the earliest hour ever asked for until now
@@ -30,8 +31,9 @@ def cost(workspace: Workspace, job: Job) -> Counter[Quota]:
         span = min(starts, default=spans.DEFAULT_START), clock.current_hour()
     with suppress(TempcastError):  # the download will say why
         for part in (*history_parts(job), *guidance_parts(job)):
-            if quota := getattr(part.source, "quota", None):
-                calls[quota] += part.source.cost(request_for(workspace, job, part, span))  # type: ignore[attr-defined]
+            if part.quota and (job.patience or part.kind != PAST):
+                request = request_for(workspace, job, part, span)
+                calls[part.quota] += part.cost(request if job.patience else replace(request, window=window(job)))
     return calls
 
 

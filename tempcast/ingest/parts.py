@@ -1,4 +1,4 @@
-"""The parts of a site's download, each with its own source and cursor."""
+"""What is to be fetched for one site, and the parts of that, each with its own source and cursor."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,18 +6,21 @@ from dataclasses import dataclass, field
 from tempcast.archive.workspace import Workspace
 from tempcast.core.clock import LATEST, Hour
 from tempcast.core.site import Site
+from tempcast.plugin.quota import Quota
 from tempcast.plugin.registry import build_source, guidance_sources
 from tempcast.plugin.source import Request, Source
 from tempcast.sources import spans
 from tempcast.sources.history.reanalysis import PromptSeries
 from tempcast.sources.spans import Span
-from tempcast.store import fetching
+from tempcast.store import fetching, history
 
 HISTORY, PROMPT, CURRENT, PAST = "history", "prompt series", "current guidance", "past guidance"
 
 
 @dataclass(frozen=True)
 class Job:
+    """Its fields are those of a Request."""
+
     site: Site  # perhaps not stored yet
     source: str | None  # None: guidance only
     start: Hour | None = None
@@ -25,6 +28,8 @@ class Job:
     options: Mapping[str, str] = field(default_factory=dict)
     patience: int = 0
     unattended: bool = False
+    refetch: bool = False
+    only_new: bool = False
 
     @property
     def awaits_history(self) -> bool:
@@ -37,33 +42,50 @@ class Job:
         return self.site.id, part_name
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part:
     kind: str
     name: str
-    source: Source = field(compare=False)
+    source: Source
+
+    @property
+    def quota(self) -> Quota | None:
+        return getattr(self.source, "quota", None)
+
+    def cost(self, request: Request) -> float:
+        return float(getattr(self.source, "cost", lambda request: 1)(request))
 
 
 def history_parts(job: Job) -> list[Part]:
     if not job.source:
         return []
-    source = build_source(job.source)
-    return [Part(HISTORY, HISTORY, source), *[Part(PROMPT, PROMPT, PromptSeries())] * source.delayed]
+    own = Part(HISTORY, HISTORY, build_source(job.source))
+    if not own.source.delayed:
+        return [own]
+    prompt = Part(PROMPT, PROMPT, PromptSeries())
+    return [prompt] if job.only_new else [own, prompt]  # what is days late can wait for the daily run
 
 
 def guidance_parts(job: Job) -> list[Part]:
-    """Current forecasts first. A fetch that ends in the past needs none."""
     parts = [Part(PAST if one.delayed else CURRENT, f"guidance from {name}", one) for name, one in guidance_sources()]
-    return sorted((part for part in parts if part.kind == PAST or job.end is None), key=lambda part: part.kind)
+    return [part for part in parts if (not job.only_new if part.kind == PAST else job.end is None)]
 
 
-def request_for(workspace: Workspace, job: Job, part: Part, history: Span | None) -> Request:
-    """A request that carries on where this part stopped. `history` is the span that the other parts accompany."""
-    periods = [history] if history else []
-    if history and part.kind == PROMPT:  # up to now, but not between two periods that were fetched on their own
-        first = history[0]
+def stored_span(workspace: Workspace, site: Site) -> Span | None:
+    return workspace.span(site) if history.span(workspace.db, site) else None
+
+
+def request_for(workspace: Workspace, job: Job, part: Part, record: Span | None) -> Request:
+    """A request that carries on where this part stopped. `record` is the span of history that the others accompany."""
+    periods = [record] if record else []
+    if record and part.kind == PROMPT:  # up to now, but not between two periods that were fetched on their own
+        first = record[0]
         wanted = fetching.cursor(workspace.db, *job.cursor_key(HISTORY)).get("wanted") or [(first, first)]
         periods = spans.within([*wanted, (wanted[-1][1], LATEST), (first, wanted[0][0])], (first, LATEST))
-    memo, shared = fetching.cursor(workspace.db, *job.cursor_key(part.name)), fetching.SharedInStore(workspace.db)
-    asked = job.start, job.end, job.options
-    return Request(job.site, workspace.settings, *asked, memo, job.patience, shared, job.unattended, periods)
+    return Request(
+        **{name: value for name, value in vars(job).items() if name != "source"},
+        settings=workspace.settings,
+        memo=fetching.cursor(workspace.db, *job.cursor_key(part.name)),
+        shared=fetching.SharedInStore(workspace.db),
+        periods=periods,
+    )

@@ -16,11 +16,13 @@ from tempcast.core.site import Site, distance_km
 from tempcast.plugin.registry import build_source
 from tempcast.plugin.source import Request
 from tempcast.settings import Settings
-from tempcast.sources.guidance import open_meteo as guidance
+from tempcast.sources.guidance.current_runs import CurrentRuns
+from tempcast.sources.guidance.previous_runs import previous_runs
 from tempcast.sources.history import reanalysis
 from tempcast.sources.history.iem import reports, stations
 from tempcast.sources.http import Effort
-from tempcast.sources.open_meteo import places
+from tempcast.sources.open_meteo import places, weather_models
+from tempcast.sources.open_meteo.weather_models import WeatherModel
 
 # Every service covers it, and its airport reports all six variables around the clock.
 _CHICAGO = Site("Chicago", 41.96, -87.93)
@@ -38,11 +40,12 @@ class Check:
 def check_services(settings: Settings, *, cds: bool = False) -> list[Check]:
     """Copernicus is tried only if asked, since it needs a key and its jobs can queue for long."""
     request = Request(_CHICAGO, settings, patience=0)
+    models = weather_models.chosen(_CHICAGO, settings)
     probes: dict[str, Callable[[Request], str]] = {
         "reanalysis": partial(_archive, model=reanalysis.FINAL, most_behind=10 * DAY),
         "prompt series": partial(_archive, model=reanalysis.PROMPT, most_behind=DAY // 2),
-        "current guidance": _current_guidance,
-        **{f"past guidance, {model}": partial(_past_guidance, model=model) for model in settings.guidance_models},
+        "current guidance": partial(_current_guidance, models=models),
+        **{f"past guidance, {one.name}": partial(_past_guidance, model=one) for one in models if one.days},
         "place search": _place_search,
         "airport reports": _airport,
         **({"Copernicus": _copernicus} if cds else {}),
@@ -66,20 +69,29 @@ def _archive(request: Request, model: str, most_behind: int) -> str:
     return _judge(reanalysis.series(request, model, (now - _LOOK_BACK, now))[0], most_behind)
 
 
-def _current_guidance(request: Request) -> str:
-    found = [chunk.guidance for chunk in guidance.Forecasts().fetch(request)]
-    reach = {model: int(one.valid.max()) - clock.current_hour() for one in found for model in one.models}
-    short = [model for model in request.settings.guidance_models if reach.get(model, 0) < 2 * DAY]
-    _require(not short, f"No forecast of 48 hours from {', '.join(short)}. Check the setting guidance_models.")
+def _current_guidance(request: Request, models: list[WeatherModel]) -> str:
+    reach: dict[str, int] = {}
+    for site in dict.fromkeys(map(_site_for, models)):
+        names = tuple(model.name for model in models if _site_for(model) == site)
+        there = replace(request, site=site, settings=request.settings.model_copy(update={"guidance_models": names}))
+        found = [chunk.guidance for chunk in CurrentRuns().fetch(there)]
+        reach |= {name: int(one.valid.max()) - clock.current_hour() for one in found for name in one.models}
+    short = [model.name for model in models if reach.get(model.name, 0) < (DAY // 2 if model.area else 2 * DAY)]
+    _require(not short, f"Too short a forecast, or none, from {', '.join(short)}. Check the setting guidance_models.")
     return f"{len(reach)} models, each at least {min(reach.values(), default=0)} h ahead"
 
 
-def _past_guidance(request: Request, model: str) -> str:
+def _past_guidance(request: Request, model: WeatherModel) -> str:
     now = clock.current_hour()
-    past = guidance.previous_runs(request, model, (now - 7 * DAY, now - 3 * DAY))
+    past, _ = previous_runs(replace(request, site=_site_for(model)), model, (now - 7 * DAY, now - 3 * DAY))
     ages = np.unique(past.valid - past.known_at // HOUR)
-    _require(len(ages) == len(guidance.DAYS_BEFORE), "The runs of one, two or three days before are missing.")
+    _require(len(past) > 0 and ages[0] == DAY - model.delay, "The runs of the day before are missing.")
     return f"{len(past)} values, known {', '.join(map(str, ages))} h ahead"
+
+
+def _site_for(model: WeatherModel) -> Site:
+    """A regional model is tried inside its own domain."""
+    return Site("its domain", *model.area.middle) if model.area and not model.area.holds(_CHICAGO) else _CHICAGO
 
 
 def _place_search(request: Request) -> str:

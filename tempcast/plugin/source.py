@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from tempcast.core.clock import Hour
+from tempcast.core.clock import EARLIEST, HOUR, LATEST, Hour, Instant
 from tempcast.core.errors import TempcastError
 from tempcast.core.guidance import Guidance
 from tempcast.core.history import History
@@ -31,7 +31,7 @@ class LimitReached(Unavailable):
 
 
 class Usage(NamedTuple):
-    resets_at: float
+    resets_at: Instant
     calls: float
 
 
@@ -41,6 +41,9 @@ class Shared:
     def ledger(self, service: str) -> AbstractContextManager[dict[str, Usage]]:
         """The calls made in each period, to read and change. The store is locked meanwhile, so be quick."""
         return nullcontext({})
+
+    def site_count(self) -> int:
+        return 0
 
     def stations(self, download: Callable[[], list[Station]]) -> list[Station]:
         return download()
@@ -65,6 +68,11 @@ class Request:
     shared: Shared = field(default_factory=Shared)
     unattended: bool = False  # nobody is watching, so a minute's wait is better than a day without data
     periods: Sequence[tuple[Hour, Hour]] = ()  # of the site's history, for a source that accompanies it
+    window: tuple[Hour, Hour] = (EARLIEST, LATEST)  # hours outside it can wait for another request
+    refetch: bool = False  # ask for the period again, whatever the memo says has arrived
+    only_new: bool = False  # this may come every few minutes, so ask only if there can be something new
+    spare_only: bool = False  # a Quota keeps back what every site's current forecast needs
+    deadline: Instant = LATEST * HOUR  # a Quota does not wait beyond it
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ def register_sources(register: Callable[[SourceSpec], None]) -> None:
 
 @hookimpl
 def register_guidance(register: Callable[[SourceSpec], None]) -> None:
-    module = f"{__name__}.guidance.open_meteo"
-    register(SourceSpec("open-meteo", "The weather models' current forecasts", f"{module}:Forecasts"))
-    register(SourceSpec("previous-runs", "Their past forecasts, to learn from", f"{module}:PreviousRuns"))
+    for name, summary, target in (
+        ("open-meteo", "The weather models' current forecasts", "current_runs:CurrentRuns"),
+        ("previous-runs", "Their past forecasts, to learn from", "previous_runs:PreviousRuns"),
+    ):
+        register(SourceSpec(name, summary, f"{__name__}.guidance.{target}"))

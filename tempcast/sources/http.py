@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-import httpx
-import stamina
+lazy import httpx
+lazy import stamina
 
 from tempcast.plugin.source import ServiceError, Unavailable
 
@@ -37,7 +37,7 @@ class Service:
     name: str
     url: str
     effort: Effort
-    key: str = field(default="", repr=False)  # sent as a header, because libraries log URLs
+    key: str = field(default="", repr=False)
     pace: Callable[[], None] = field(default=lambda: None)  # called before each attempt
 
     def get[T](self, query: Mapping[str, Any], parse: Callable[[bytes], T]) -> T:

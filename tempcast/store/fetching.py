@@ -28,6 +28,11 @@ def advance(db: Database, site_id: int | None, part: str, changes: Mapping[str, 
         db.execute("INSERT INTO fetch_cursors VALUES (?, ?, ?)", [site_id, part, text])
 
 
+def has_begun(db: Database, site_id: int) -> bool:
+    """Whether anything has been fetched for the site."""
+    return db.execute("SELECT 1 FROM fetch_cursors WHERE site_id = ?", [site_id]).fetchone() is not None
+
+
 def forget(db: Database, site_id: int | None, part: str) -> None:
     db.execute("DELETE FROM fetch_cursors WHERE site_id IS ? AND part = ?", [site_id, part])
 
@@ -44,6 +49,9 @@ class SharedInStore(Shared):
             yield (ledger := dict(before))
             changed = [(service, period, *usage) for period, usage in ledger.items() - before.items()]
             self.db.executemany("INSERT OR REPLACE INTO quota VALUES (?, ?, ?, ?)", changed)
+
+    def site_count(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM sites").fetchone()[0])
 
     def stations(self, download: Callable[[], list[Station]]) -> list[Station]:
         """The list is large, so it is kept for a month."""

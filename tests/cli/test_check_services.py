@@ -19,8 +19,8 @@ def failures(cli, *options):
 
 
 def test_sound_services_pass_cheaply_and_nothing_is_stored(cli, open_meteo, tmp_path):
-    assert cli("check-services").stdout.count(" ok ") == 9
-    assert open_meteo.weight <= 10 and not (tmp_path / "store.db").exists()
+    assert cli("check-services").stdout.count(" ok ") == 13
+    assert open_meteo.weight < 35 and not (tmp_path / "store.db").exists()
 
 
 def test_each_fault_is_laid_at_its_own_service(cli, open_meteo, iem):
@@ -30,6 +30,13 @@ def test_each_fault_is_laid_at_its_own_service(cli, open_meteo, iem):
     failed = failures(cli)
     assert [*failed] == ["reanalysis", "current guidance", "past guidance, cmc_gem_gdps", "airport reports"]
     assert "no plausible values of d2m" in failed["reanalysis"] and "503" in failed["airport reports"]
+
+
+def test_a_regional_model_is_checked_in_its_own_domain_and_for_its_own_days(cli, monkeypatch):
+    monkeypatch.setenv("TEMPCAST_GUIDANCE_MODELS", "dwd_icon_d2 jma_msm meteoswiss_icon_ch1 ncep_gfs_global")
+    details = {each["service"]: each["detail"] for each in json.loads(cli("check-services", "--format", "json").stdout)}
+    assert details["current guidance"].startswith("4 models")
+    assert details["past guidance, dwd_icon_d2"].endswith("known 16 h ahead")
 
 
 def test_copernicus_is_tried_when_asked(cli):

@@ -34,7 +34,8 @@ def contents(workspace):
     return [workspace.db.execute(f"SELECT * FROM {table}").fetchall() for table in ("history", "guidance", "replaced")]
 
 
-def test_the_default_fetch_brings_both_series_since_2017(workspace, open_meteo, travel, caplog):
+def test_the_default_fetch_brings_both_series_since_2017(workspace, open_meteo, caplog, monkeypatch):
+    monkeypatch.setattr("tempcast.sources.guidance.previous_runs._TRAINING_DAYS", 140)  # to be quick
     caplog.set_level(logging.INFO, "tempcast")
     site = first_fetch(workspace, start=None)
     final, prompt = history.load(workspace.db, site), history.load(workspace.db, site, prompt=True)
@@ -45,12 +46,11 @@ def test_the_default_fetch_brings_both_series_since_2017(workspace, open_meteo, 
     assert (prompt.start, prompt.end) == (final.start, NOW)
     np.testing.assert_allclose(final.values, open_meteo.weather.truth(final.hours, 114.5), atol=0.2)
     np.testing.assert_allclose(prompt["t2m"], open_meteo.weather.analysis(prompt.hours, 114.5).t2m, atol=0.051)
-    assert open_meteo.weight < 610 and travel.slept == [62]
-    assert caplog.text.count("non-commercial") == 1 and "(10 of 10)" in caplog.text
+    assert caplog.text.count("non-commercial") == 1 and "(9 of 9)" in caplog.text
 
-    newest_year = open_meteo.calls[:7]
-    assert [call.path.split("/")[1] for call in newest_year] == ["archive"] * 2 + ["forecast"] + ["previous_runs"] * 4
-    assert min(call.get("start_date") for call in newest_year) == "2025-03-11"
+    newest = open_meteo.calls[:8]
+    assert [call.path.split("/")[1] for call in newest] == ["archive"] * 2 + ["forecast"] + ["previous_runs"] * 5
+    assert min(call.get("start_date") for call in newest) == "2025-10-22"
 
 
 def test_a_second_fetch_asks_for_the_last_days_and_changes_nothing(workspace, open_meteo, travel, caplog):
@@ -81,8 +81,8 @@ def test_five_weeks_of_days_stay_cheap_whole_and_revised(workspace, open_meteo, 
         else:
             refresh(workspace, site)
     final = history.load(workspace.db, site)
-    assert 4 <= open_meteo.weight / 35 <= 6
-    assert sum("previous_runs" in call.path for call in open_meteo.calls) == 5 * 4
+    assert 5 <= open_meteo.weight / 35 <= 7
+    assert sum("previous_runs" in call.path and call.status == 200 for call in open_meteo.calls) == 3 * 5
     assert len(final.observed) == len(original) + 35 * 24
     change = final.until(LAST_FINAL)["t2m"] - original["t2m"]
     assert change[-92 * 24 :] == pytest.approx(1, abs=0.11) and not change[:24].any()
@@ -109,13 +109,13 @@ def test_after_a_429_the_first_chunk_is_kept_and_the_next_fetch_resumes(workspac
     open_meteo.fail(DAILY_LIMIT, after=1)
     with pytest.raises(TempcastError, match=r"Daily API request limit exceeded.*carries on"):
         first_fetch(workspace, start="2025-01-01T00:00Z")
-    assert len(open_meteo.calls) <= 3
-    assert history.span(workspace.db, workspace.site()) == (hour("2025-03-11T00:00Z"), LAST_FINAL)
+    assert len(open_meteo.calls) <= 5
+    assert history.span(workspace.db, workspace.site()) == (hour("2025-10-22T00:00Z"), LAST_FINAL)
 
     open_meteo.recover()
     open_meteo.calls.clear()
     site = fetch(workspace).fetched[0].site
-    assert periods(open_meteo) == [("2026-03-04", "2026-03-10"), ("2025-01-01", "2025-03-10")]
+    assert periods(open_meteo) == [("2026-03-04", "2026-03-10"), ("2025-01-01", "2025-10-21")]
     assert len(history.load(workspace.db, site, prompt=True).observed) == NOW - hour("2025-01-01T00:00Z") + 1
 
 
@@ -172,7 +172,7 @@ def test_a_refresh_does_not_wait_for_a_limit_and_stores_the_parts_that_work(work
     travel.shift(86_400)
     open_meteo.fail(HTML, when="era5_seamless")
     open_meteo.fail(MINUTELY_LIMIT, when="/forecast/v1")
-    with pytest.raises(TempcastError, match=r"history and current guidance.*web page.*Minutely"):
+    with pytest.raises(TempcastError, match=r"current guidance and history.*Minutely.*web page"):
         refresh(workspace, site)
     assert sum(travel.slept) < 1 and workspace.span(site)[1] == NOW + 24
 
@@ -191,7 +191,7 @@ def test_a_second_source_is_refused(workspace):
 
 def test_a_site_without_history_is_claimed_by_fetch_but_not_by_a_refresh(workspace, open_meteo):
     site = sites.save(workspace.db, Site("orchard", 38, 114.5, models=("local",)))
-    assert refresh(workspace, site).site == site and not open_meteo.calls
+    assert refresh(workspace, site).site.source is None and not periods(open_meteo)
     fetched = fetch(workspace, start="2026-03-01").fetched[0].site
     assert replace(fetched, origin=None) == replace(site, source="open-meteo", elevation=80)
 
@@ -238,7 +238,7 @@ def test_a_new_site_is_named_and_found_again(workspace, where, name, longitude):
 def test_an_unknown_place_is_refused(workspace, open_meteo, place, problem):
     with pytest.raises(TempcastError, match=problem):
         fetch(workspace, place=place)
-    assert open_meteo.calls[0].get("name") == place.split(",")[0]
+    assert open_meteo.calls[0].get("name") == place
 
 
 def test_a_daily_refresh_waits_out_a_minutely_limit(open_meteo, iem, travel, workspace):

@@ -66,7 +66,7 @@ def test_bare_nan_means_no_coverage(sample):
         ("19.3,", "", "unequal length"),
         ("19.3", '"warm"', "without hourly values"),
         ("19.3", "1e999", "without hourly values"),
-        ("19.3", "Unexpected error while streaming data: timeout", "cut-off"),
+        ("19.3", "Unexpected error while streaming data: timeout", "streaming data: timeout"),
         ("\\u00b0C", "\\u00b0F", "temperature_2m in °F"),
     ],
 )

@@ -18,11 +18,13 @@ class Weather:
 
     def __init__(self, shared, name="chicago"):
         self._start, self._table = _whole_years(shared / "data" / f"{name}.csv")
+        self._values = self._table.to_numpy(float)
+        self._is_temperature = self._table.columns.isin(["t2m", "d2m"])
         self._longitude = _LONGITUDES.get(name, 0)
 
     def truth(self, hours, longitude):
         shift = round((longitude - self._longitude) / 15)
-        return self._table.iloc[(np.asarray(hours) + shift - self._start) % len(self._table)].reset_index(drop=True)
+        return self._frame(self._values[(np.asarray(hours) + shift - self._start) % len(self._values)])
 
     def analysis(self, hours, longitude):
         """A model's view of the present: half a degree too warm, more so by day, and a little noisy."""
@@ -36,8 +38,10 @@ class Weather:
         return self._off_by(error, hours, longitude)
 
     def _off_by(self, error, hours, longitude):
-        truth = self.truth(hours, longitude)
-        return truth.assign(t2m=truth.t2m + error, d2m=truth.d2m + error)
+        return self._frame(self.truth(hours, longitude).to_numpy() + np.outer(error, self._is_temperature))
+
+    def _frame(self, values):
+        return pd.DataFrame(values, columns=self._table.columns, copy=False)
 
 
 @cache

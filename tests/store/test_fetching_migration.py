@@ -43,6 +43,8 @@ def migrated(travel, tmp_path):
 
 def test_fetches_carry_on_where_they_stopped(migrated):
     assert fetching.cursor(migrated.db, 1, "history").items() >= HISTORY.items()
+    past = fetching.cursor(migrated.db, 1, "guidance from previous-runs")
+    assert past == {"cmc_gem_gdps": {"wanted": [[NOW - 900, NOW - 48]]}}
     assert fetching.cursor(migrated.db, None, "cds farm 44.0 20.0") == QUEUED
     assert fetching.cursor(migrated.db, None, "cds done 1.0 2.0") == {}
 

@@ -5,6 +5,9 @@ import typer
 from tempcast.cli import session
 from tempcast.cli.options import Format, FormatOption
 from tempcast.core.errors import TempcastError
+lazy from tempcast.cli.output import write_data
+lazy from tempcast.jobs import check_services as workflow
+lazy from tempcast.reports.terminal.console import console, table
 
 
 def check_services(
@@ -12,10 +15,6 @@ def check_services(
     format: FormatOption = Format.table,
 ) -> None:
     """Try each live data service with a small request. Nothing is stored."""
-    from tempcast.cli.output import write_data
-    from tempcast.jobs import check_services as workflow
-    from tempcast.reports.terminal.console import console, table
-
     checks = workflow.check_services(session.settings(), cds=cds)
     if format is Format.table:
         rows = [(check.service, "ok" if check.ok else "FAILED", check.detail) for check in checks]

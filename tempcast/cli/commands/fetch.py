@@ -15,6 +15,9 @@ from tempcast.cli.options import (
     ToOption,
 )
 from tempcast.core.errors import TempcastError
+lazy from tempcast.cli.output import write_data
+lazy from tempcast.ingest import fetch as workflow
+lazy from tempcast.reports.terminal.fetched import describe
 
 
 class CdsDataset(StrEnum):
@@ -29,19 +32,21 @@ def fetch(
     place: Annotated[str | None, typer.Option(metavar="NAME", help="A town, such as 'Paris, Texas'.")] = None,
     all_sites: AllSitesOption = False,
     source: Annotated[
-        str | None, typer.Option(metavar="NAME", help="open-meteo (the default for a new site), station or cds.")
+        str | None,
+        typer.Option(metavar="NAME", help="open-meteo (the default), station, cds or home-assistant."),
     ] = None,
     station: Annotated[str | None, typer.Option(metavar="ID", help="An airport's ICAO code, such as EGLL.")] = None,
     cds_dataset: Annotated[CdsDataset | None, typer.Option(help="For --source cds. [default: timeseries]")] = None,
+    entity: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="A Home Assistant thermometer, such as sensor.orchard_temperature."),
+    ] = None,
+    refetch: Annotated[bool, typer.Option("--refetch", help="Ask again for what is already stored.")] = False,
     start: FromOption = None,
     end: ToOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Download a site's history and guidance, or what is new."""
-    from tempcast.cli.output import write_data
-    from tempcast.ingest import fetch as workflow
-    from tempcast.reports.terminal.fetched import describe
-
     with session.workspace() as workspace:
         outcome = workflow.fetch(
             workspace,
@@ -53,6 +58,8 @@ def fetch(
             source=source,
             station=station,
             cds_dataset=cds_dataset and cds_dataset.value,
+            entity=entity,
+            refetch=refetch,
             start=start,
             end=end,
         )

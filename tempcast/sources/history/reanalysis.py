@@ -1,4 +1,4 @@
-"""The archive's two series: the final reanalysis, days late, and the prompt one that reaches up to now."""
+"""Open-Meteo's archive: the final reanalysis, which is days late, and the prompt series that reaches up to now."""
 
 from collections.abc import Iterator
 from datetime import UTC
@@ -9,11 +9,12 @@ from tempcast.core.history import History
 from tempcast.core.site import Origin, Site, distance_km
 from tempcast.plugin.source import Chunk, Request
 from tempcast.sources import spans
+from tempcast.sources.coverage import Coverage
 from tempcast.sources.derived import wind_components
-from tempcast.sources.open_meteo import CREDIT, TERMS
-from tempcast.sources.open_meteo.client import FREE_TIER, download, weight
+from tempcast.sources.open_meteo import CREDIT, TERMS, weather_models
+from tempcast.sources.open_meteo.client import FREE_TIER, at_site_height, download, weight
 from tempcast.sources.open_meteo.reply import Reply
-from tempcast.sources.spans import Coverage, Span
+from tempcast.sources.spans import Span
 
 FINAL, PROMPT = "era5_seamless", "ecmwf_ifs"
 
@@ -30,32 +31,43 @@ class Reanalysis:
     quota = FREE_TIER
 
     def fetch(self, request: Request) -> Iterator[Chunk]:
-        coverage, revised = _coverage(request)
-        for span in spans.announced(self._plan(request), "the reanalysis"):
+        coverage, revised = self._coverage(request)
+        for span in spans.announced(spans.pieces(coverage.missing, _DAYS_AT_ONCE), "the reanalysis"):
             history, reply = series(request, FINAL, span)
-            coverage = coverage.holding(spans.settled(history))
-            memo = {**coverage.memo, "revised": revised}
+            coverage = coverage.with_history(history)
+            memo = {**coverage.memo, "revised": revised, "elevation": reply.elevation}
             yield Chunk(history, origin=_origin(request.site, reply), elevation=reply.elevation, memo=memo)
 
     def cost(self, request: Request) -> float:
-        return sum(weight(len(_NAMES) + len(_WIND), span) for span in self._plan(request))
+        return _cost(self._coverage(request)[0].missing)
 
-    def _plan(self, request: Request) -> list[Span]:
-        return spans.pieces(_coverage(request)[0].missing, _DAYS_AT_ONCE)
+    def _coverage(self, request: Request) -> tuple[Coverage, Hour]:
+        return Coverage.of(request, _FINAL_FROM, at_site_height(request.site, request.memo)).revising()
 
 
-class PromptSeries(Reanalysis):
+class PromptSeries:
+    terms = TERMS
+    delayed = True
+    quota = FREE_TIER
+
     def fetch(self, request: Request) -> Iterator[Chunk]:
-        held = request.memo.get("held", [])
-        for span in self._plan(request):
+        coverage = self._coverage(request)
+        for span in spans.pieces(self._missing(request), _DAYS_AT_ONCE):
             prompt, reply = series(request, PROMPT, span)
-            held = spans.merged([*held, spans.settled(prompt)])
-            yield Chunk(prompt=prompt, elevation=reply.elevation, memo={"held": held}, credit=CREDIT)
+            coverage = coverage.with_history(prompt)
+            memo = {**coverage.memo, "elevation": reply.elevation, "run": weather_models.named(PROMPT).newest_run()}
+            yield Chunk(prompt=prompt, elevation=reply.elevation, memo=memo, credit=CREDIT)
 
-    def _plan(self, request: Request) -> list[Span]:
-        start = max(_PROMPT_FROM, request.start or _PROMPT_FROM)
-        wanted = spans.within(request.periods, (start, clock.current_hour() if request.end is None else request.end))
-        return spans.pieces(spans.without(wanted, request.memo.get("held", [])), _DAYS_AT_ONCE)
+    def cost(self, request: Request) -> float:
+        return _cost(self._missing(request))
+
+    def _missing(self, request: Request) -> list[Span]:
+        nothing_new = request.only_new and request.memo.get("run") == weather_models.named(PROMPT).newest_run()
+        return [] if nothing_new else self._coverage(request).missing
+
+    def _coverage(self, request: Request) -> Coverage:
+        bounds = _PROMPT_FROM, clock.current_hour() if request.end is None else request.end
+        return Coverage.accompanying(request, at_site_height(request.site, request.memo), request.periods, bounds)
 
 
 def series(request: Request, model: str, span: Span) -> tuple[History, Reply]:
@@ -65,8 +77,8 @@ def series(request: Request, model: str, span: Span) -> tuple[History, Reply]:
     return History.of(reply.hours, columns), reply
 
 
-def _coverage(request: Request) -> tuple[Coverage, Hour]:
-    return Coverage.of(request, _FINAL_FROM).revising(request)
+def _cost(missing: list[Span]) -> float:
+    return sum(weight(len(_NAMES) + len(_WIND), span) for span in spans.pieces(missing, _DAYS_AT_ONCE))
 
 
 def _origin(site: Site, reply: Reply) -> Origin:

@@ -14,6 +14,10 @@ from tempcast.sources.spans import Span
 _FACTORS = {"°C": 1, "hPa": 1, "mm": 1, "°": 1, "%": 1, "m/s": 1, "km/h": 1 / 3.6, "kn": 1852 / 3600}
 
 
+class NotCovered(ServiceError):
+    """The weather model's domain does not include the place."""
+
+
 class _Hourly(BaseModel):
     model_config = ConfigDict(extra="allow", allow_inf_nan=False)
 
@@ -64,7 +68,9 @@ class Reply:
 def parse(body: bytes) -> list[Reply]:
     """One Reply for each place. A ValueError says what came instead."""
     if body.startswith(b'{"latitude":nan'):
-        raise ServiceError("Open-Meteo has no data for this place.")
+        raise NotCovered("Open-Meteo has no data for this place.")
+    if (at := body.find(b"Unexpected error while streaming data")) >= 0:  # the 200 had already been sent
+        raise ValueError(f'the error "{body[at:].decode(errors="replace").splitlines()[0][:250]}"')
     try:
         places = _PLACES.validate_json(body)
     except ValidationError as error:

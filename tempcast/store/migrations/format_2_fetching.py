@@ -15,7 +15,7 @@ def type_fetch_memos(db: Database) -> None:
     for statement in (
         f"CREATE TABLE fetch_cursors (site_id INTEGER {_SITE}, part TEXT NOT NULL, memo TEXT NOT NULL)",
         "CREATE UNIQUE INDEX fetch_cursors_by_site ON fetch_cursors (site_id, part)",
-        """CREATE TABLE quota (service TEXT NOT NULL, period TEXT NOT NULL, resets_at REAL NOT NULL,
+        """CREATE TABLE quota (service TEXT NOT NULL, period TEXT NOT NULL, resets_at INTEGER NOT NULL,
             calls REAL NOT NULL, PRIMARY KEY (service, period)) WITHOUT ROWID""",
         """CREATE TABLE stations (listed_at INTEGER NOT NULL, code TEXT NOT NULL, name TEXT NOT NULL,
             latitude REAL NOT NULL, longitude REAL NOT NULL, elevation REAL, country TEXT NOT NULL,
@@ -23,10 +23,15 @@ def type_fetch_memos(db: Database) -> None:
         "CREATE TABLE terms_shown (terms TEXT PRIMARY KEY) WITHOUT ROWID",
         f"""CREATE TABLE credits (site_id INTEGER NOT NULL {_SITE}, credit TEXT NOT NULL,
             PRIMARY KEY (site_id, credit)) WITHOUT ROWID""",
-        """INSERT INTO fetch_cursors SELECT site_id, CASE topic
-                WHEN 'fetch current guidance' THEN 'guidance from open-meteo'
-                WHEN 'fetch past guidance' THEN 'guidance from previous-runs' ELSE substr(topic, 7) END, memo
-            FROM memos WHERE topic LIKE 'fetch %'""",
+        # Open-Meteo's series were fetched for its terrain's height, even where the site had an elevation of its own.
+        """INSERT INTO fetch_cursors
+            SELECT site_id, substr(topic, 7), iif(source = 'open-meteo',
+                json_set(memo, '$.elevation', elevation + json_extract(origin, '$.height_difference_m')), memo)
+            FROM memos JOIN sites ON sites.id = site_id WHERE topic IN ('fetch history', 'fetch prompt series')""",
+        # Past guidance had three days and no direction, so what was held is wanted again.
+        f"""INSERT INTO fetch_cursors
+            SELECT site_id, 'guidance from previous-runs', json_group_object(key, json_object('wanted', json(value)))
+            {entries("fetch past guidance")} AND type = 'array' GROUP BY site_id""",
         f"INSERT INTO fetch_cursors SELECT NULL, key, value {entries('fetches without history')} AND type != 'null'",
         f"INSERT INTO quota SELECT 'Open-Meteo', key, {items(2)} {entries('open-meteo quota')}",
         f"""INSERT INTO stations SELECT json_extract(memo, '$.listed') * 3600, {items(7)}

@@ -16,6 +16,7 @@ from tempcast.core.errors import UsageError
 from tempcast.core.libraries import require
 from tempcast.plugin.source import Chunk, Request
 from tempcast.sources import spans
+from tempcast.sources.coverage import REVISED_FOR, Coverage
 from tempcast.sources.grid import GridImport, NoLandCell, read_grids
 from tempcast.sources.grid.cells import Point
 from tempcast.sources.grid.joining import CREDIT, LIBRARIES
@@ -23,7 +24,7 @@ from tempcast.sources.grid.rain import Total
 from tempcast.sources.history.cds import orders
 from tempcast.sources.history.cds.orders import GRIDDED, TIME_SERIES
 from tempcast.sources.history.cds.service import JobFailed, NotYetAvailable, Service, StillQueued
-from tempcast.sources.spans import Coverage, Span
+from tempcast.sources.spans import Span
 
 LONGEST_WAIT = 1800  # seconds for one job
 
@@ -62,7 +63,7 @@ class _Download:
     def __init__(self, request: Request) -> None:
         self._request, self._now = request, clock.current_hour()
         self._site = Point(request.site.latitude, request.site.longitude)
-        self._coverage, revised = Coverage.of(request, _EARLIEST).revising(request)
+        self._coverage, revised = Coverage.of(request, _EARLIEST).revising()
         self._memo: dict[str, Any] = {"dataset": TIME_SERIES, **request.memo, "revised": revised}
         dataset = request.options.get("dataset", self._memo["dataset"]).replace("-", "")
         if dataset not in (TIME_SERIES, GRIDDED):
@@ -134,16 +135,16 @@ class _Download:
                 span, JobFailed("Copernicus sent no temperatures for the period. Fetch again later.")
             )
         if not self._gridded:  # the time series does not say which of its hours are ERA5T
-            history = replace(history, provisional=history.hours > self._now - spans.REVISED_FOR)
+            history = replace(history, provisional=history.hours > self._now - REVISED_FOR)
         if (newest := int(history.observed[-1])) < span[1]:
             self._note_absent((newest + 1, span[1]))
-        self._coverage = self._coverage.holding((span[0], newest))
+        self._coverage = self._coverage.receiving(span, history.observed, newest, DAY)
         chunk = self._chunk(cell=astuple(found.cell), total=found.last_total)
         return replace(chunk, history=history, origin=found.origin)
 
     def _nothing_for(self, span: Span, error: Exception) -> Chunk:
         """Days that are not there yet are no failure for a site that has others."""
-        if not (self._coverage.held and span[0] > self._now - spans.REVISED_FOR):
+        if not (self._coverage.held and span[0] > self._now - REVISED_FOR):
             raise error
         self._note_absent(span)
         return self._chunk(job=None)

@@ -12,10 +12,10 @@ from tempcast.core.site import Origin, Site
 from tempcast.core.station import Station
 from tempcast.plugin.source import Chunk, Request
 from tempcast.sources import spans
-from tempcast.sources.guidance.open_meteo import ground_height
+from tempcast.sources.coverage import Coverage
 from tempcast.sources.history.iem import CREDIT, reports, stations
 from tempcast.sources.http import Effort
-from tempcast.sources.spans import Coverage
+from tempcast.sources.open_meteo.client import ground_height
 
 _NEAR_KM = 50
 FARTHEST_CHOSEN_KM = 150
@@ -45,7 +45,7 @@ class Airport:
         recorded = [span for span in spans.pieces(coverage.missing, _DAYS_AT_ONCE) if station.began_by(span[1])]
         for span in spans.announced(recorded, f"the reports of {station.id}"):
             history = reports.download(request, station, span)
-            coverage = coverage.holding(spans.settled(history))
+            coverage = coverage.with_history(history, shortest_hole=DAY)  # airports miss single reports all the time
             memo = {**coverage.memo, "station": astuple(station)}
             yield Chunk(history, origin=_origin(station, request.site, ground), elevation=ground, memo=memo)
 

@@ -13,7 +13,7 @@ from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import HOUR
 from tempcast.core.history import History
 from tempcast.core.station import Station
-from tempcast.plugin.source import Request, Shared, Usage
+from tempcast.plugin.source import Request
 from tempcast.sources.derived import wind_components
 from tempcast.sources.history.iem import NAME
 from tempcast.sources.hourly import to_hourly
@@ -23,6 +23,8 @@ from tempcast.sources.spans import Span
 _SECONDS_APART = 1.1  # the service takes one call a second
 _KNOT = 1852 / 3600  # m/s
 _INCH_OF_MERCURY = 33.8639  # hPa
+
+_next_turn: dict[str, float] = {}
 
 
 def download(request: Request, station: Station, span: Span) -> History:
@@ -38,7 +40,7 @@ def download(request: Request, station: Station, span: Span) -> History:
         "report_type": [3, 4],  # routine and special; the five-minute reports have no temperature
     }
     url = f"{request.settings.iem_url.rstrip('/')}/cgi-bin/request/asos.py"
-    service = Service(NAME, url, Effort.given(request.patience), pace=partial(_take_turn, request.shared))
+    service = Service(NAME, url, Effort.given(request.patience), pace=partial(_take_turn, url))
     seconds, columns = service.get(query, partial(parse, elevation=station.elevation))
     made = (seconds >= (span[0] - 1) * HOUR) & (seconds <= min(clock.now(), (span[1] + 1) * HOUR))
     return hourly(seconds[made], {variable: column[made] for variable, column in columns.items()}).between(*span)
@@ -94,8 +96,8 @@ def _station_pressure(altimeter: Floats, elevation: float) -> Floats:
     return pressure
 
 
-def _take_turn(shared: Shared) -> None:
-    with shared.ledger(NAME) as ledger:
-        wait = min(max(0, ledger.get("call", Usage(0, 0)).resets_at - time.time()), 2 * _SECONDS_APART)
-        ledger["call"] = Usage(time.time() + wait + _SECONDS_APART, 1)
+def _take_turn(url: str) -> None:
+    """Another process's call at the same moment is refused as too fast, and tried again."""
+    wait = min(max(0, _next_turn.get(url, 0) - time.time()), _SECONDS_APART)
+    _next_turn[url] = time.time() + wait + _SECONDS_APART
     time.sleep(wait)
