@@ -17,7 +17,6 @@ from benchmarks.protocol import DATA, Task, guided_tasks, history_tasks, markdow
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.cases import LONGEST_HORIZON
 from tempcast.core.clock import DAY, HOUR, Hour
-from tempcast.core.doubts.doubt import NEVER
 from tempcast.core.guidance import Guidance
 from tempcast.core.record import GUIDANCE_LEAD_IN, LEAD_IN, Record
 from tempcast.core.site import Site
@@ -113,11 +112,10 @@ def fault_table(tasks: list[Task], count: int, seed: int, cache: Path | None) ->
 def hours_doubted(record: Record, since: Hour) -> tuple[Ints, Ints]:
     """The readings that stay set aside, and those that were set aside while they were the newest."""
     observed = record.history.observed[record.history.observed >= since]
-    lasting, at_the_time = np.zeros((2, len(observed)), bool)
+    at_the_time = np.zeros(len(observed), bool)
     for doubt in (doubt for doubt in record.verdict.doubts if not doubt.model):
-        lasting |= (observed >= doubt.first) & (observed <= doubt.last) & (doubt.cleared == NEVER)
         at_the_time |= (observed >= doubt.noticed) & (observed <= doubt.last)
-    return observed[lasting], observed[at_the_time]
+    return np.intersect1d(observed, record.hours_set_aside), observed[at_the_time]
 
 
 def real_weather_table(tasks: list[Task]) -> str:

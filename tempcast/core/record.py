@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 
 from tempcast.core import quality
-from tempcast.core.arrays import Floats, carry_forward
-from tempcast.core.clock import DAY, HOUR, Hour
+from tempcast.core.arrays import Floats, Ints, carry_forward
+from tempcast.core.clock import DAY, EARLIEST, HOUR, Hour
 from tempcast.core.doubts.doubt import NEVER, Doubt
 from tempcast.core.doubts.verdict import Verdict, judge
+from tempcast.core.doubts.wording import describe
 from tempcast.core.guidance import Guidance
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.site import Site
@@ -83,6 +84,16 @@ class Record:
     def recent_doubts(self, hour: Hour) -> list[Doubt]:
         """What is still set aside of the day up to this hour, which is what a forecast then has to mention."""
         return [doubt for doubt in self.verdict.doubts if doubt.cleared == NEVER and doubt.last > hour - DAY]
+
+    def told_doubts(self, hour: Hour) -> dict[str, str]:
+        """The recent doubts in words, under their subjects."""
+        return describe(self.recent_doubts(hour), self.history.observed.max(initial=EARLIEST), self.site.clock)
+
+    @property
+    def hours_set_aside(self) -> Ints:
+        """The hours whose reading is stored, but is too doubtful to be part of the truth."""
+        stored, trusted = (self._kept(self.history, *self._span, aside).observed for aside in ((), self.set_aside()))
+        return np.setdiff1d(stored, trusted)
 
     def _has_prompt_at(self, hour: Hour) -> bool:
         return len(self.prompt) > 0 and self.prompt.start <= hour
