@@ -1,14 +1,14 @@
 """The sites, issue times and scores that every accuracy figure uses."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from tempcast.core.arrays import Floats, Ints
-from tempcast.core.clock import HOUR, YEAR, Hour
+from tempcast.core.clock import DAY, HOUR, YEAR, Hour
 from tempcast.core.forecast import LEVELS, Forecasts
 from tempcast.core.guidance import FIELDS, Guidance
 from tempcast.core.history import VARIABLES, History
@@ -17,17 +17,20 @@ from tempcast.core.site import Site
 from tempcast.plugin.registry import installed
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
+WEEK = 7 * DAY
+_GUIDANCE = {"new_york": "new_york.week"}  # the file that has the wind's direction
 
 
 @dataclass(frozen=True)
 class Task:
-    """Train on everything up to `test_from`, then issue at `issued` without retraining."""
+    """Train on everything up to `test_from`, then issue at `issued`. Train again only if `retrain_every` says so."""
 
     record: Record
     test_from: Hour
     issued: Ints
     every: int
     hours: int
+    retrain_every: int | None = None  # hours
 
     @property
     def name(self) -> str:
@@ -53,13 +56,36 @@ def guided_tasks(*, tuning: bool = False) -> list[Task]:
     tasks = []
     for row in pd.read_csv(DATA / "guided.csv").to_dict("records"):
         history = read_history(DATA / f"{row['site']}.csv")
-        guidance = read_guidance(DATA / f"{row['site']}.guidance.csv.gz")
+        guidance = read_guidance(DATA / f"{_GUIDANCE.get(row['site'], row['site'])}.guidance.csv.gz")
         start = int(seconds([row["test_from"]])[0]) // HOUR
         if tuning:
             history, start = history.until(start), start - YEAR // 3
         record = Record(Site(row["site"], row["lat"], row["lon"]), history, guidance=guidance)
         tasks.append(Task(record, start, np.arange(start, history.end - row["hours"] + 1, 18), 18, row["hours"]))
     return tasks
+
+
+def week_task(*, tuning: bool = False) -> Task:
+    """New York to 168 hours, with past guidance as a new user can fetch it and live downloads in the test period."""
+    task = guided_tasks(tuning=tuning)[0]
+    record = replace(task.record, guidance=read_guidance(DATA / "new_york.fetched.guidance.csv.gz"))
+    return replace(task, record=record, issued=task.issued[task.issued <= record.history.end - WEEK], hours=WEEK)
+
+
+def young_tasks(*, first_days: bool = False) -> list[Task]:
+    """The five sites with one to four months of data, from their 14th day on, or else from their 1st to their 10th."""
+    tasks = []
+    for row in pd.read_csv(DATA / "young" / "sites.csv").to_dict("records"):
+        history = read_history(DATA / "young" / f"{row['site']}.csv")
+        guidance = read_guidance(DATA / "young" / f"{row['site']}.guidance.csv.gz")
+        record = Record(Site(row["site"], row["lat"], row["lon"]), history, guidance=guidance)
+        tasks.append(young_task(record, int(seconds([row["first"]])[0]) // HOUR, first_days=first_days))
+    return tasks
+
+
+def young_task(record: Record, first: Hour, *, first_days: bool) -> Task:
+    wait, last = (DAY, first + 10 * DAY) if first_days else (14 * DAY, record.history.end - 48)
+    return Task(record, first + wait, np.arange(first + wait, last + 1, 13), 13, 48, retrain_every=wait)
 
 
 def observed(task: Task, forecasts: Forecasts) -> Floats:

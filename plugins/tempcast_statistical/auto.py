@@ -33,9 +33,11 @@ class Auto:
 
     def __init__(self, options: AutoOptions) -> None:
         members = tuple(dict.fromkeys(("guided", "local", *options.members)))
-        self.needs = Needs(guidance=True, members=members, folds=3)
+        self.needs = Needs(guidance=True, members=members, folds=3, starts_from_guidance=True)
 
     def fit(self, data: Split, start: State | None) -> State:
+        if len(data.train.cases.members) == 1:
+            return State()
         train = data.train[~np.isnan(data.train.cases.past("t2m", 1)[:, 0])]
         cases, names = train.cases, list(train.cases.members)
         means, spreads, usable = _members(cases, names)
@@ -49,6 +51,9 @@ class Auto:
         return State(arrays, {"members": names, "guided": bool(usable[:, :, 0].any())})
 
     def predict(self, state: State, cases: Cases) -> Prediction:
+        guided = cases.members["guided"]
+        if len(cases.members) == 1:  # the history is too short for any other
+            return guided
         names = state.facts["members"]
         means, spreads, usable = _members(cases, names)
         doubt, situation = spreads / state.arrays["usual"], (usable[:, :, 0].astype(int), cases.leads - 1)
@@ -59,7 +64,6 @@ class Auto:
         exposure = weights * doubt
         spread = np.sqrt(np.einsum("clm,clmn,cln->cl", exposure, state.arrays["covariance"][situation], exposure))
 
-        guided = cases.members["guided"]
         regime = np.asarray(guided.regime)
         if not state.facts["guided"]:  # then having none is what is normal here
             regime = np.where(regime == WITHOUT_GUIDANCE, NORMAL, "with new guidance")

@@ -17,7 +17,7 @@ from tempcast.learning.regression import Ridge, crossed, fit_scaling, random_lay
 from tempcast.plugin import Cases, Needs, Prediction, Split, State
 from tempcast_statistical.history_features import WINDOW, HistoryFeatures, describe
 
-_MOST_CASES = 12_000
+_MOST_CASES, _MOST_REHEARSED = 12_000, 4000
 _UNITS = 800
 # Penalties for hourly cases. The linear one is at lead 24, and grows with the lead as the signal fades.
 _LINEAR_PENALTY, _NETWORK_PENALTY, _SPREAD_PENALTY = 1200, 10_000, 40_000
@@ -29,7 +29,7 @@ class Local:
     needs = Needs(window=WINDOW, folds=3)
 
     def fit(self, data: Split, start: State | None) -> State:
-        train = data.train[scattered(len(data.train), _MOST_CASES)]
+        train = data.train[scattered(len(data.train), _MOST_REHEARSED if data.rehearsal else _MOST_CASES)]
         cases, density = train.cases, len(train) / len(data.train)
         variables, seasonal = cases.variables, covers_year(cases.issued)
         arrays = {variable: fit_climate(cases.issued, cases.past(variable, 1)[:, 0]) for variable in variables}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, carry_forward, scattered
+from tempcast.core.arrays import Floats, carry_forward, known_mean, scattered
 from tempcast.core.climate import fit_climate, normal_at
 from tempcast.core.clock import DAY
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
@@ -28,25 +28,30 @@ class Persistence(Climatology):
     needs = Needs(window=_DAYS_BACK * DAY, folds=3)
 
     def predict(self, state: State, cases: Cases) -> Prediction:
-        return Prediction(last_day_repeated(cases, state.arrays["climate"]))
+        return Prediction(filled(np.full(cases.valid.shape, np.nan, np.float32), cases, state.arrays["climate"]))
 
 
 class Nwp(Climatology):
-    needs = Needs(window=_DAYS_BACK * DAY, guidance=True, folds=3)
+    needs = Needs(window=_DAYS_BACK * DAY, guidance=True, folds=3, starts_from_guidance=True)
 
     def predict(self, state: State, cases: Cases) -> Prediction:
         guidance = cases.guidance().mean
         missing = np.isnan(guidance)
         return Prediction(
-            np.where(missing, last_day_repeated(cases, state.arrays["climate"]), guidance),
+            filled(guidance, cases, state.arrays["climate"]),
             spread=np.where(missing, _PERSISTENCE_ERROR, _RAW_GUIDANCE_ERROR),
             regime=np.where(missing.all(axis=1), WITHOUT_GUIDANCE, NORMAL),
             notes=("Hours without guidance repeat the last day.",) if missing.any() else (),
         )
 
 
-def last_day_repeated(cases: Cases, climate: Floats) -> Floats:
-    """An hour that the last day lacks comes from the days before it, or failing that from the climate."""
-    days = cases.past("t2m", _DAYS_BACK * DAY).reshape(len(cases), _DAYS_BACK, DAY)
-    repeated = carry_forward(days, axis=1)[0][:, -1, (cases.leads - 1) % DAY]
-    return np.where(np.isnan(repeated), normal_at(climate, cases.valid), repeated)
+def filled(forecast: Floats, cases: Cases, climate: Floats) -> Floats:
+    """A missing hour repeats that hour of the last day that has it, whether forecast or read."""
+    past = _DAYS_BACK * DAY
+    series = np.pad(np.hstack([cases.past("t2m", past), forecast]), ((0, 0), (0, -cases.horizon % DAY)))
+    repeated = carry_forward(series.reshape(len(cases), -1, DAY), axis=1)[0].reshape(series.shape)
+    repeated = repeated[:, past : past + cases.horizon]
+    # An hour that no day has comes from the rest of the forecast, or else from the climate.
+    for stand_in in (known_mean(forecast, axis=1)[:, None], normal_at(climate, cases.valid)):
+        repeated = np.where(np.isnan(repeated), stand_in, repeated)
+    return repeated

@@ -1,6 +1,6 @@
-"""Boosted trees: grown by scikit-learn, stored as arrays and walked with numpy.
+"""Boosted trees: grown by LightGBM, stored as arrays and walked with numpy.
 
-That keeps pickles out of the store, and scikit-learn's second of start-up out of a forecast.
+That keeps pickles out of the store, and LightGBM's second of start-up out of a forecast.
 """
 
 from collections.abc import Mapping
@@ -8,53 +8,65 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import lightgbm
 
 from tempcast.core.arrays import Floats
 
 _DEPTH = 6
-_ROWS_AT_ONCE = 256  # so that the walk stays in the processor's cache
+_FORKS = 2**_DEPTH - 1
+_TOTAL_RATE = 16  # the learning rate times the number of trees
+_ROWS_AT_ONCE = 512  # so that the walk stays in the processor's cache
 
 
-def grow(features: Floats, targets: Floats) -> Any:
-    from sklearn.ensemble import HistGradientBoostingRegressor
-
-    return HistGradientBoostingRegressor(
-        max_iter=200,
-        learning_rate=0.08,
-        max_depth=_DEPTH,
-        min_samples_leaf=40,
-        l2_regularization=100,
-        max_features=0.12,
-        max_bins=63,
-        early_stopping=False,
-        random_state=0,
-    ).fit(features, targets)
-
-
-def to_arrays(booster: Any) -> dict[str, NDArray[Any]]:
-    """All trees' nodes in one list. A leaf leads to itself, so every walk can take the same number of steps."""
-    trees = [predictor.nodes for [predictor] in booster._predictors]
-    roots = np.cumsum([0, *map(len, trees)])[:-1]
-    nodes, offset = np.concatenate(trees), np.repeat(roots, list(map(len, trees)))
-    children = np.column_stack([nodes["left"], nodes["right"]]) + offset[:, None]
-    return {
-        "tree roots": roots.astype(np.int16),
-        "tree children": np.where(nodes["is_leaf"][:, None], np.arange(len(nodes))[:, None], children).astype(np.int16),
-        "tree features": nodes["feature_idx"].astype(np.int16),
-        "tree thresholds": nodes["num_threshold"].astype(np.float32),
-        "tree values": (nodes["value"] + booster._baseline_prediction.item() / len(trees)).astype(np.float32),
+def grow(features: Floats, targets: Floats, count: int) -> lightgbm.Booster:
+    settings = {
+        "learning_rate": _TOTAL_RATE / count,
+        "max_depth": _DEPTH,
+        "num_leaves": 32,
+        "min_data_in_leaf": 40,
+        "lambda_l2": 100,
+        "feature_fraction": 0.25,
+        "extra_trees": True,
+        "max_bin": 31,
+        "bin_construct_sample_cnt": 3000,
+        "enable_bundle": False,
+        "use_missing": False,
+        "deterministic": True,
+        "force_col_wise": True,
+        "verbosity": -1,
     }
+    return lightgbm.train(settings, lightgbm.Dataset(features, targets), count)
+
+
+def to_arrays(booster: lightgbm.Booster) -> dict[str, NDArray[Any]]:
+    """Each tree filled out to its full depth and laid out as a heap, so that node n leads to 2n + 1 and 2n + 2."""
+    trees = booster.dump_model()["tree_info"]
+    columns = np.zeros((len(trees), _FORKS), np.int16)
+    thresholds = np.full((len(trees), _FORKS), np.finfo(np.float32).max)  # below an early leaf, every row goes left
+    leaves = np.zeros((len(trees), _FORKS + 1), np.float32)
+    waiting = [(tree, 0, dumped["tree_structure"]) for tree, dumped in enumerate(trees)]
+    while waiting:
+        tree, at, node = waiting.pop()
+        if "split_feature" in node:
+            columns[tree, at], thresholds[tree, at] = node["split_feature"], node["threshold"]
+            waiting += [(tree, 2 * at + 1, node["left_child"]), (tree, 2 * at + 2, node["right_child"])]
+        elif at < _FORKS:
+            waiting.append((tree, 2 * at + 1, node))
+        else:
+            leaves[tree, at - _FORKS] = node["leaf_value"]
+    return {"tree columns": columns, "tree thresholds": thresholds, "tree leaves": leaves}
 
 
 def walk(arrays: Mapping[str, NDArray[Any]], features: Floats) -> Floats:
     """The sum over the trees for each row of (rows, features)."""
-    roots, children, columns = (arrays[f"tree {key}"].astype(np.intp) for key in ("roots", "children", "features"))
+    columns, thresholds, leaves = (arrays[f"tree {key}"] for key in ("columns", "thresholds", "leaves"))
+    trees = np.arange(len(leaves), dtype=np.int16)
     sums = np.empty(len(features), np.float32)
     for start in range(0, len(features), _ROWS_AT_ONCE):
-        rows = features[start : start + _ROWS_AT_ONCE]
-        node, row_start = roots, np.arange(0, rows.size, rows.shape[1])[:, None]
+        rows = np.ascontiguousarray(features[start : start + _ROWS_AT_ONCE])
+        node, row_start = np.zeros_like(trees), np.arange(0, rows.size, rows.shape[1])[:, None]
         for _ in range(_DEPTH):
-            right = rows.take(row_start + columns.take(node)) > arrays["tree thresholds"].take(node)
-            node = children.take(2 * node + right)
-        sums[start : start + len(rows)] = arrays["tree values"].take(node).sum(axis=1)
+            at = (trees * _FORKS + node).astype(np.intp)
+            node = 2 * node + 1 + (rows.take(row_start + columns.take(at)) > thresholds.take(at))
+        sums[start : start + len(rows)] = leaves.take(trees * (_FORKS + 1) + node - _FORKS).sum(axis=1)
     return sums

@@ -26,6 +26,10 @@ def known_median(values: Floats) -> Floats:
     return middle[..., 0] / 2
 
 
+def or_zero(values: Floats) -> Floats:
+    return np.where(np.isnan(values), 0, values)
+
+
 def carry_forward(values: Floats, axis: int = 0) -> tuple[Floats, Ints]:
     """Fill each gap with the last value before it. Also return how many steps old each value is."""
     shape = [1] * values.ndim

@@ -30,6 +30,7 @@ class Examples:
 class Split:
     train: Examples
     validation: Examples  # for stopping early; empty for a model that sets `needs.folds`
+    rehearsal: bool = False  # this fit only serves to collect errors, so a model may spend less time on it
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def holdout(issued: Ints, horizon: int) -> Fold:
 
 def cross_folds(issued: Ints, horizon: int, count: int) -> list[Fold]:
     """Folds whose calibration blocks together cover every issue time once."""
-    block = min(_FOLD_BLOCK, -(-len(issued) // count))
+    block = np.clip(-(-len(issued) // count), 1, _FOLD_BLOCK)
     number = np.arange(len(issued)) // block % count
     nothing = np.zeros(len(issued), bool)
     return [Fold(_clear_of(number == fold, issued, horizon), nothing, number == fold) for fold in range(count)]

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, Ints, carry_forward, known_mean, scattered
+from tempcast.core.arrays import Floats, Ints, carry_forward, known_mean, or_zero, scattered
 from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY, YEAR
 from tempcast.core.ensemble import Ensemble
 from tempcast.core.periods import PERIODS
-from tempcast.core.prediction import NORMAL, Prediction
+from tempcast.core.prediction import NORMAL, WITHOUT_READINGS, Prediction
 from tempcast.core.splits import Examples
 from tempcast.core.version import State
 
@@ -22,11 +22,12 @@ _MEMBERS = 480  # the paths issued nearest in the day
 _CASES_FOR_OFFSETS = 1500
 _FEWEST_CASES = 40  # for a regime to get paths of its own
 _UNSEEN_REGIME_WIDENING = 1.3
-_EPISODE = 2 * DAY  # errors closer than this are not independent
-_PRIOR_EPISODES = 4  # the weight of the wide prior
-_PRIOR_WIDENING = 1.4
-_PATTERN_PRIOR_EPISODES = 20  # the weight of "no daily or seasonal pattern"
-_HOURLY_CORRELATION = 0.93  # of the prior's paths
+_MEAN_SIZE = 0.8  # of an error, in standard deviations
+_W, _U = 1.0, 0.0
+# How many days of errors each assumption is worth: the prior size, paths like noise, no bias, and no pattern in size.
+_PRIOR_SIZE, _PRIOR_PATHS, _NO_BIAS, _NO_PATTERN = 6, 8, 30, 40
+_PRIOR_WIDENING = 1.4  # for a model that gives no spread
+_HOURLY_CORRELATION = 0.93  # of the noise
 
 
 def fit_errors(held_out: Examples, prediction: Prediction, solar_offset: int) -> State:
@@ -35,12 +36,13 @@ def fit_errors(held_out: Examples, prediction: Prediction, solar_offset: int) ->
     names, counts = np.unique(regime, return_counts=True)
     order = np.argsort(-counts, kind="stable")
     regimes = [str(names[at]) for rank, at in enumerate(order) if rank == 0 or counts[at] >= _FEWEST_CASES]
+    regimes = regimes or [WITHOUT_READINGS]  # with nothing held out, the paths are noise of the model's own spread
     arrays: dict[str, Floats | Ints] = {}
     for name in regimes:
         rows = regime == name
         arrays |= {f"{name}.{key}": array for key, array in _fit_regime(held_out[rows], prediction[rows]).items()}
     facts = {"regimes": regimes, "offsets": {}, "resolution": _resolution(held_out.outcomes)}
-    sample = np.flatnonzero(regime == regimes[0])[scattered(int(counts.max()), _CASES_FOR_OFFSETS)]
+    sample = np.flatnonzero(regime == regimes[0])[scattered(int(counts.max(initial=0)), _CASES_FOR_OFFSETS)]
     offsets = _fit_offsets(State(arrays, facts), held_out[sample], prediction[sample], solar_offset)
     return State(arrays, facts | {"offsets": offsets})
 
@@ -69,26 +71,40 @@ def ensembles(errors: State, issued: Ints, prediction: Prediction) -> Iterator[t
 def _fit_regime(held_out: Examples, prediction: Prediction) -> dict[str, Floats | Ints]:
     issued, valid = held_out.cases.issued, held_out.cases.valid
     errors = (held_out.outcomes - prediction.mean) / _spread(prediction)
-    episodes = len(np.unique(issued // _EPISODE))
-    prior_share = _PRIOR_EPISODES / (_PRIOR_EPISODES + episodes)
+    known = ~np.isnan(errors)
+    days = len(np.unique(valid[known])) / DAY
 
-    # A model's spread is a standard deviation, and 0.8 of that is the mean size of an error.
-    usual = 0.8 if prediction.spread is not None else 2.4 * np.sqrt(1 - np.exp(-held_out.cases.leads / 12))
-    size = known_mean(np.abs(errors), axis=0)
-    size = np.maximum(np.where(np.isnan(size), usual, size), 0.01)
-    pattern = _fit_pattern(valid, np.abs(errors) / size, episodes)
+    # The size at each lead moves from a prior to the measured one, as more days have been measured at that lead.
+    measured = known_mean(np.abs(errors), axis=0)
+    if prediction.spread is None:
+        prior = _PRIOR_WIDENING * np.fmax(measured, 2.4 * np.sqrt(1 - np.exp(-held_out.cases.leads / 12)))
+    else:
+        prior = np.full(len(measured), _MEAN_SIZE * _W)
+    size = np.maximum(np.where(np.isnan(measured), prior, measured), 0.01)
+    days_at_lead = days * known.sum(axis=0) / known.sum(axis=0).max(initial=1).clip(1)
+    pattern = _fit_pattern(valid, np.abs(errors) / size, days)
     paths: Floats = errors / size / _modulation(pattern, valid)
+    # The mean error of a few days is mostly chance, and would shift every range.
+    paths -= or_zero(known_mean(paths, axis=0)) * _NO_BIAS / (_NO_BIAS + days)
 
-    usable = np.flatnonzero(np.isfinite(paths).mean(axis=1) >= 0.75 * np.isfinite(paths).mean())
+    usable = np.flatnonzero(known.sum(axis=1) * len(known) >= 0.75 * known.sum())
     kept = usable[np.argsort(issued[usable], kind="stable")][scattered(len(usable), _MOST_PATHS)]
-    paths = carry_forward(carry_forward(paths[kept], axis=1)[0][:, ::-1], axis=1)[0][:, ::-1]
-    prior = _prior_paths(max(1, round(len(kept) * prior_share / (1 - prior_share))), len(size))
+    added = max(_MEMBERS - len(kept), round(len(kept) * _PRIOR_PATHS / max(days, 1)))
+    noise = _noise(len(kept) + added, len(size))
     return {
-        "size": (1 - prior_share) * size + prior_share * _PRIOR_WIDENING * np.maximum(size, usual),
+        "size": (days_at_lead * size + _PRIOR_SIZE * prior) / (days_at_lead + _PRIOR_SIZE) * (1 + _U / (days + 5)),
         "pattern": pattern,
-        "paths": np.clip(np.nan_to_num(np.vstack([paths, prior])), -50, 50).astype(np.float16),
-        "hours": np.append(issued[kept], 7 * np.arange(len(prior))) % DAY,
+        "paths": np.clip(np.vstack([_bridged(paths[kept], noise[added:]), noise[:added]]), -50, 50).astype(np.float16),
+        "hours": np.append(issued[kept], 7 * np.arange(added)) % DAY,
     }
+
+
+def _bridged(paths: Floats, noise: Floats) -> Floats:
+    """Over a gap, a path drifts from its last known value into noise."""
+    carried, age = carry_forward(paths, axis=1)
+    memory = np.where(np.isnan(carried), 0, _HOURLY_CORRELATION**age)
+    bridged: Floats = memory * or_zero(carried) + np.sqrt(1 - memory**2) * noise
+    return bridged
 
 
 def _fit_offsets(errors: State, held_out: Examples, prediction: Prediction, solar_offset: int) -> dict[str, float]:
@@ -99,34 +115,36 @@ def _fit_offsets(errors: State, held_out: Examples, prediction: Prediction, sola
             miss = period.observed(held_out.outcomes[rows, leads]) - period.extreme(ensemble.members(leads), 1).mean(1)
             misses[period.kind] += float(np.nansum(miss))
             scales[period.kind] += float(ensemble.scale[~np.isnan(miss), leads].mean(axis=1).sum())
-    return {kind: misses[kind] / scales[kind] for kind in PERIODS}
+    days = len(np.unique(held_out.cases.issued // DAY))
+    return {kind: misses[kind] / scales[kind] * days / (days + _NO_BIAS) for kind in PERIODS}
 
 
 def _resolution(outcomes: Floats) -> float:
     """Whole degrees Celsius or Fahrenheit, or half degrees, where most readings are such."""
     readings = outcomes[~np.isnan(outcomes)]
-    fitting = (
-        step for step in (1, 5 / 9, 0.5) if np.mean(np.abs(readings - np.rint(readings / step) * step) < 0.06) > 0.8
-    )
-    return next(fitting, 0.01)
+    for step in (1, 5 / 9, 0.5):
+        if np.count_nonzero(np.abs(readings - np.rint(readings / step) * step) < 0.06) > 0.8 * len(readings):
+            return step
+    return 0.01
 
 
-def _prior_paths(count: int, horizon: int) -> Floats:
-    """Autocorrelated noise of mean size 1, in mirrored pairs so that it adds no bias."""
+def _noise(count: int, horizon: int) -> Floats:
+    """Autocorrelated paths of mean size 1, in mirrored pairs so that they add no bias."""
     leads = np.arange(horizon)
     mixing = np.linalg.cholesky(_HOURLY_CORRELATION ** np.abs(leads[:, None] - leads))
-    half = np.random.default_rng(0).standard_normal(((count + 1) // 2, horizon)) @ mixing.T / 0.8
-    return np.vstack([half, -half])
+    half = np.random.default_rng(0).standard_normal(((count + 1) // 2, horizon)) @ mixing.T
+    half /= np.abs(half).mean(axis=0)
+    return np.stack([half, -half], axis=1).reshape(-1, horizon)[:count]
 
 
-def _fit_pattern(valid: Ints, sizes: Floats, episodes: int) -> Floats:
+def _fit_pattern(valid: Ints, sizes: Floats, days: float) -> Floats:
     """Regress the relative size of errors on the hour and the season, shrinking toward no pattern."""
     known = ~np.isnan(sizes)
     hours, position, counts = np.unique(valid[known], return_inverse=True, return_counts=True)
     basis = _pattern_basis(hours).astype(np.float64)
     if not covers_year(hours):
         basis[:, 4:] = 0
-    penalty = np.eye(basis.shape[1]) * (1 + counts.sum() * _PATTERN_PRIOR_EPISODES / episodes / 2)
+    penalty = np.eye(basis.shape[1]) * (1 + counts.sum() * _NO_PATTERN / max(days, 1) / 2)
     excess = np.bincount(position, sizes[known] - 1, len(hours))
     pattern: Floats = np.linalg.solve(basis.T * counts @ basis + penalty, basis.T @ excess)
     return pattern

@@ -1,4 +1,4 @@
-"""What a model learns from: every past hour as an issue time, with what happened next."""
+"""What a model learns from, and whether a site has enough of it."""
 
 import numpy as np
 
@@ -12,36 +12,45 @@ from tempcast.engine.lineup import Lineup
 _HORIZONS_NEEDED = 5  # of history, to leave anything to train on between the held-out blocks
 
 
-def examples_of(record: Record, since: Hour, horizon: int, window: int) -> Examples:
-    """The issue hours that have a reading, and at least one more within the horizon."""
-    observed = record.truth.observed
-    issued = np.arange(max(observed[0], since), observed[-1])
-    cases = cut(record, issued, horizon, window)
+def examples_of(record: Record, first: Hour, last: Hour, horizon: int, window: int) -> Examples:
+    """The issue hours that have a reading, and at least one more within the horizon. There may be none."""
+    cases = cut(record, np.arange(first, last + 1), horizon, window)
     cases = cases[~np.isnan(cases.past("t2m", 1)[:, 0])]
     examples = Examples(cases, record.truth.t2m_at(cases.valid).astype(np.float32))
     return examples[np.flatnonzero(np.isfinite(examples.outcomes).any(axis=1))]
 
 
-def check_enough(record: Record, lineup: Lineup, horizon: int) -> None:
-    name, needed = record.site.name, max(lineup.needs.days, -(-_HORIZONS_NEEDED * horizon // DAY))
-    if days_of(record) < needed:
-        raise NotEnoughData(
-            f"{lineup.name} needs {needed} days of history to learn {horizon}-hour forecasts, and {name} has "
-            f"{int(days_of(record))} in the training period. Fetch or import more."
-        )
+def trainable_members(record: Record, lineup: Lineup, horizon: int) -> list[str]:
+    """The members of a blend that the record can train. Raise NotEnoughData if it cannot train the model itself."""
+    name, site = lineup.name, record.site.name
+    if lack := _lack_of_history(record, lineup, name, horizon):
+        raise NotEnoughData(lack)
     if lineup.needs.guidance and not lineup.members and not len(record.guidance):
         raise NotEnoughData(
-            f"{lineup.name} needs guidance, and {name} has none in the training period. "
+            f"{name} needs guidance, and {site} has none in the training period. "
             "Get it with `tempcast fetch` or `tempcast import --guidance`."
         )
-    hours_of_day = np.unique(record.truth.observed % DAY)
-    if (unseen := np.diff(hours_of_day, append=hours_of_day[0] + DAY).max() - 1) > LONGEST_FILL:
-        raise NotEnoughData(
-            f"{name} has no readings at all for {unseen} hours of the day, so its lows or highs would be guesses. "
-            "Import readings from around the clock."
+    return [member for member in lineup.members if not _lack_of_history(record, lineup, member, horizon)]
+
+
+def _lack_of_history(record: Record, lineup: Lineup, name: str, horizon: int) -> str | None:
+    """Why the readings are too few for this model, if they are."""
+    needs, site, observed = lineup.models[name].needs, record.site.name, record.truth.observed
+    if needs.starts_from_guidance and len(record.guidance):
+        return None
+    or_guidance = ", or get guidance with `tempcast fetch`" if needs.starts_from_guidance else ""
+    # Gaps of up to three hours count as filled.
+    days = (np.minimum(np.diff(observed), 3).sum() + 1) // DAY
+    needed = max(needs.days, -(-_HORIZONS_NEEDED * horizon // DAY))
+    if days < needed:
+        return (
+            f"{name} needs {needed} days of history to learn {horizon}-hour forecasts, and {site} has "
+            f"{days} in the training period. Fetch or import more{or_guidance}."
         )
-
-
-def days_of(record: Record) -> float:
-    """How many days the readings fill, counting gaps of up to three hours as filled."""
-    return float(np.minimum(np.diff(record.truth.observed), 3).sum() + 1) / DAY
+    hours_of_day = np.unique(observed % DAY)
+    if (unseen := np.diff(hours_of_day, append=hours_of_day[0] + DAY).max() - 1) > LONGEST_FILL:
+        return (
+            f"{site} has no readings at all for {unseen} hours of the day, so its lows or highs would be guesses. "
+            f"Import readings from around the clock{or_guidance}."
+        )
+    return None

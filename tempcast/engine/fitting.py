@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 
 from tempcast.core.arrays import Floats, known_mean
-from tempcast.core.clock import YEAR
+from tempcast.core.clock import HOUR, YEAR, Hour
 from tempcast.core.record import Record
 from tempcast.core.splits import Examples
 from tempcast.core.uncertainty import fit_errors
 from tempcast.core.version import Trained, Version
-from tempcast.engine.examples import check_enough, days_of, examples_of
+from tempcast.engine.examples import examples_of, trainable_members
 from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import predict_one
 from tempcast.engine.rehearsal import Rehearsal
 
 LONGEST_TRAINING = 20 * YEAR  # older weather adds little, and belongs to another climate
+_FEWEST_SCORED = 1
 
 
 def fit_version(
@@ -25,11 +26,10 @@ def fit_version(
 ) -> Trained:
     """Train on the whole record, continuing from `previous` if given, and collect the errors on held-out cases."""
     lineup = Lineup.of(model, options)
-    check_enough(record, lineup, horizon)
-    members = [name for name in lineup.members if days_of(record) >= lineup.models[name].needs.days]
+    members = trainable_members(record, lineup, horizon)
     guided = lineup.guided and len(record.guidance) > 0
-    observed = record.truth.observed
-    examples = examples_of(record, observed[-1] - LONGEST_TRAINING, horizon, lineup.window)
+    first, last = _period(record)
+    examples = examples_of(record, max(first, last - LONGEST_TRAINING), last, horizon, lineup.window)
     rehearsal = Rehearsal.plan(lineup, members, examples, guided=guided)
     # If the held-out blocks have moved, the old weights have seen the new ones and cannot be continued.
     starts = previous.states if previous and previous.errors.facts["blocks"] == rehearsal.cycle else {}
@@ -50,20 +50,19 @@ def fit_version(
     # Its score comes from those of them that lack nothing.
     intact = held_out[held_out < rehearsal.intact]
     scored = rehearsal.trials[intact]
-    persistence = predict_one(lineup, "persistence", states["persistence"], scored.cases)
-    version = Version(
-        lineup.name,
-        dict(options),
-        horizon,
-        first=int(observed[0]),
-        last=int(observed[-1]),
-        rmse=_rmse(forecast.mean[intact], scored),
-        persistence_rmse=_rmse(persistence.mean, scored),
-        guided=guided,
-        code=lineup.code,
-    )
+    rmse = persistence_rmse = 0.0
+    if len(scored) >= _FEWEST_SCORED:
+        persistence = predict_one(lineup, "persistence", states["persistence"], scored.cases)
+        rmse, persistence_rmse = _rmse(forecast.mean[intact], scored), _rmse(persistence.mean, scored)
+    version = Version(lineup.name, dict(options), horizon, first, last, rmse, persistence_rmse, guided, lineup.code)
     facts = {**errors.facts, "blocks": rehearsal.cycle, "variables": scored.cases.variables}
     return Trained(version, states, replace(errors, facts=facts))
+
+
+def _period(record: Record) -> tuple[Hour, Hour]:
+    """From the first reading to the last. Without readings, the hour when the newest guidance arrived."""
+    hours = record.truth.observed if len(record.truth.observed) else [record.guidance.known_at.max() // HOUR]
+    return int(hours[0]), int(hours[-1])
 
 
 def _rmse(mean: Floats, examples: Examples) -> float:

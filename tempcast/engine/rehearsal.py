@@ -15,8 +15,8 @@ from tempcast.core.version import State
 from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import join, predict_one
 
-_MOST_TRIALS_IN_FOLDS, _MOST_TRIALS_IN_HOLDOUT = 3000, 1500
-_UNREAD_TRIALS, _UNGUIDED_TRIALS = 300, 1000
+_CHEAP_TRIALS, _COSTLY_TRIALS = 3000, 1300  # forecasts cost more with guidance or from a network
+_UNREAD_TRIALS, _UNGUIDED_TRIALS = 200, 800
 _HOURS_WITHHELD = (9, 24, 3 * DAY, 7 * DAY, 7 * DAY)
 
 
@@ -37,18 +37,18 @@ class Rehearsal:
         issued, horizon = examples.cases.issued, examples.cases.horizon
         counts = [lineup.models[name].needs.folds for name in (lineup.name, *members)]
         if all(counts):
-            folds, cycle, most = cross_folds(issued, horizon, max(2, *counts)), 0, _MOST_TRIALS_IN_FOLDS
+            folds, cycle = cross_folds(issued, horizon, max(2, *counts)), 0
         else:
-            folds, cycle, most = [holdout(issued, horizon)], holdout_cycle(issued), _MOST_TRIALS_IN_HOLDOUT
-        if not all(fold.train.any() and fold.calibration.any() for fold in folds):
-            raise NotEnoughData(f"The history has too many gaps to train {lineup.name}. Add more.")
+            folds, cycle = [holdout(issued, horizon)], holdout_cycle(issued)
+            if not (folds[0].train.any() and folds[0].calibration.any()):
+                raise NotEnoughData(f"The history has too many gaps to train {lineup.name}. Add more.")
 
         # With a single fold, a blend learns on its members' validation blocks.
         held_out = np.flatnonzero(np.any([fold.calibration | (fold.validation & bool(members)) for fold in folds], 0))
         # Guidance usually covers only the last part of the history, and live forecasts are like that part.
         covered = held_out[examples.cases[held_out].has_guidance] if guided else held_out[:0]
         typical = covered if len(covered) else held_out
-        intact = typical[scattered(len(typical), most)]
+        intact = typical[scattered(len(typical), _COSTLY_TRIALS if cycle or len(covered) else _CHEAP_TRIALS)]
         unread = typical[scattered(len(typical), _UNREAD_TRIALS)]
         unguided = held_out[scattered(len(held_out), _UNGUIDED_TRIALS)] if len(covered) else held_out[:0]
 
@@ -67,12 +67,17 @@ class Rehearsal:
     def run(self, name: str, start: State | None) -> tuple[State, Prediction]:
         """A model's final state, and its forecasts of the trials, each by a fit that had not seen that case."""
         is_refitted = self.lineup.models[name].needs.folds > 0
+        if not len(self.trials):
+            nothing = np.empty(self.trials.outcomes.shape)
+            return self.fit_on_everything(name, start), Prediction(nothing, spread=nothing)
         parts, order = [], []
         for fold in self.folds:
-            state = self._fit(name, fold.split(self.examples), None if is_refitted else start)
             rows = np.arange(len(self.rows)) if self.cycle else np.flatnonzero(fold.calibration[self.rows])
-            parts.append(predict_one(self.lineup, name, state, self.trials.cases[rows]))
-            order.append(rows)
+            if len(rows):
+                data = replace(fold.split(self.examples), rehearsal=is_refitted)
+                state = self._fit(name, data, None if is_refitted else start)
+                parts.append(predict_one(self.lineup, name, state, self.trials.cases[rows]))
+                order.append(rows)
         if is_refitted:
             state = self.fit_on_everything(name, start)
         return state, join(parts)[np.argsort(np.concatenate(order))]

@@ -8,6 +8,7 @@ import numpy as np
 from tempcast.core.arrays import Floats, known_mean
 
 _FURTHEST = 5  # standard deviations; an input beyond all experience must not be extrapolated on
+_INPUTS_READ, _SPARSE_REACH = (4, 12), 1.6
 _MOST_PASSES, _PULL_LEFT = 30, 0.01
 
 
@@ -29,7 +30,7 @@ def crossed(features: Floats, factors: Floats) -> Floats:
     """Every product of a feature (or 1) and a factor (or 1)."""
     one = np.ones((len(features), 1), np.float32)
     products: Floats = np.hstack([one, factors])[:, :, None] * np.hstack([one, features])[:, None, :]
-    return products.reshape(len(features), -1)
+    return products.reshape(len(features), products.shape[1] * products.shape[2])
 
 
 class Ridge:
@@ -69,6 +70,15 @@ def random_layer(reach: Floats, units: int) -> Floats:
     random = np.random.default_rng(0)
     weights = random.standard_normal((len(reach), units)) * reach[:, None]
     return np.vstack([weights, random.uniform(0, 2 * np.pi, units)]).astype(np.float16)
+
+
+def sparse_layer(relevance: Floats, units: int) -> Floats:
+    """A `random_layer` whose units each read a few inputs, mostly the relevant ones. It finds simple effects sooner."""
+    shares = relevance[:, None] / relevance.sum()
+    chances = np.minimum(1, shares * np.resize(_INPUTS_READ, units))
+    layer = random_layer(np.full(len(relevance), _SPARSE_REACH), units)
+    layer[:-1] *= (np.random.default_rng(1).random(chances.shape) < chances) * np.sqrt(shares / chances)
+    return layer
 
 
 def waves(features: Floats, layer: Floats) -> Floats:

@@ -34,6 +34,8 @@ class Needs:
     # 0: fit once, with validation blocks, and never on the calibration blocks. A model that is cheap to fit may ask
     # for 2 or more: it is fitted once for each fold to collect its errors, and then on everything.
     folds: int = 0
+    # Where the site has guidance, it needs no history at all: `fit` may then get few examples, or none.
+    starts_from_guidance: bool = False
 
 
 class Model(Protocol):

@@ -11,8 +11,8 @@ FEATURES = RANDOM.standard_normal((3000, 8)).astype(np.float32)
 TARGETS = 5 + FEATURES[:, :2] * FEATURES[:, 2:4] + FEATURES[:, 4:6]
 
 
-def test_the_stored_trees_predict_as_scikit_learn_does():
-    booster = trees.grow(FEATURES[:2000], TARGETS[:2000, 0])
+def test_the_stored_trees_predict_as_lightgbm_does():
+    booster = trees.grow(FEATURES[:2000], TARGETS[:2000, 0], 30)
     assert_allclose(trees.walk(trees.to_arrays(booster), FEATURES[2000:]), booster.predict(FEATURES[2000:]), atol=1e-4)
 
 
