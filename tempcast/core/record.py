@@ -87,7 +87,7 @@ class Record:
 
     def told_doubts(self, hour: Hour) -> dict[str, str]:
         """The recent doubts in words, under their subjects."""
-        return describe(self.recent_doubts(hour), self.history.observed.max(initial=EARLIEST), self.site.clock)
+        return describe(self.recent_doubts(hour), int(self.history.observed.max(initial=EARLIEST)), self.site.clock)
 
     @property
     def hours_set_aside(self) -> Ints:
