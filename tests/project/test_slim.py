@@ -80,7 +80,7 @@ def test_each_missing_part_names_the_command_that_adds_it(slim, environment, rea
     named = set()
     for arguments in (
         ("forecast", "--offline", "--model", "dual"),
-        ("import", grid, "--site", "orchard"),
+        ("import", grid, "--site", "field", "--lat", 44, "--lon", 20),
         ("fetch", "--source", "cds", "--site", "farm", "--lat", 44, "--lon", 21),
     ):
         python, *command = shlex.split(slim(*arguments, code=1).partition("run: ")[2].splitlines()[0])
