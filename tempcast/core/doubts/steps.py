@@ -65,6 +65,7 @@ def _end(readings: Readings, witnesses: Witnesses, noticed: int, leap: float) ->
     t2m, guided, age = readings.t2m[ahead], readings.guided[ahead], readings.hours[ahead] - readings.hours[noticed]
     # The climate is taken from before the step, or it would come to agree with the fault.
     climate = witnesses.climate[readings.hours[noticed] - witnesses.start + age % DAY]
+    climate = np.where(np.isnan(climate), readings.expected[noticed], climate)
     expected, size = np.where(guided, readings.expected[ahead], climate), abs(leap)
     miss = np.sign(leap) * (t2m - expected)
     back = -np.diff(miss, prepend=miss[0])

@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tempcast.core.arrays import Floats, known_median
 from tempcast.core.clock import DAY, Hour
+from tempcast.core.doubts.trailing import mean_of_last
 from tempcast.core.guidance import Guidance
 from tempcast.core.history import History
 
@@ -22,16 +23,18 @@ class Witnesses:
     start: Hour
     climate: Floats  # the usual reading at that time of day
     guidance: Floats  # the median of the weather models
-    expected: Floats  # the guidance less its usual bias, or else the climate
+    expected: Floats  # the guidance less its usual bias, or else the climate, or at first the last day's mean
 
     @classmethod
     def of(cls, history: History, climate: Floats, guidance: Guidance) -> Self:
         median = known_median(guidance.latest(history.hours).t2m[:, 0])
+        last_day = np.append(np.nan, mean_of_last(history["t2m"], DAY))[:-1]
+        unguided = np.where(np.isnan(climate), last_day, climate)
         if np.isnan(median).all():
-            return cls(history.start, climate, median, climate)
+            return cls(history.start, climate, median, unguided)
         miss = history["t2m"] - median
         bias = np.nan_to_num(usual(np.where(np.abs(miss) < _LARGEST_BIAS, miss, np.nan), _BIAS_DAYS))
-        return cls(history.start, climate, median, np.where(np.isnan(median), climate, median + bias))
+        return cls(history.start, climate, median, np.where(np.isnan(median), unguided, median + bias))
 
 
 def usual(series: Floats, days: int = _CLIMATE_DAYS) -> Floats:
