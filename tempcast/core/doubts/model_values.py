@@ -15,6 +15,7 @@ _REVISION_REACH, _FEWEST_REVISED = 2 * DAY, 6  # hours. Further ahead, sound run
 _RISE, _FALL = 6.5, 15.0  # °C from one hour to the next. A smaller fall may be a cold front.
 _STEP_REACH = 30  # hours. Beyond it, services join two models into one curve, and the seam is a step.
 _ENDING = 0.7  # of these limits is enough for a change to end a fault
+_SHORTEST_FIXED_LEAD = 6  # hours. Runs that are downloaded every hour also start at one lead, but a shorter one.
 _FLAT = 12  # hours
 
 
@@ -60,12 +61,14 @@ class ModelValues:
 
     def steps(self) -> Iterator[Change]:
         """Steps from one hour to the next, beyond the step at the same time a day earlier."""
-        found = np.flatnonzero((np.abs(self._step) > _ENDING * _REVISION) & (self.valid - self.arrived <= _STEP_REACH))
+        lead = self.valid - self.arrived
+        found = np.flatnonzero((np.abs(self._step) > _ENDING * _REVISION) & (lead <= _STEP_REACH))
         step, before, day_before = self._step[found], self._hour_before[found], self._earlier(DAY, found)
         way, usual = np.sign(step), np.nan_to_num(np.where(day_before < 0, 0, self._step[day_before]))
         sizes = step - way * np.clip(way * usual, -1.5, 4)
         # An archive of forecasts at fixed leads has no runs to compare. There, a new level shows as a revised step.
-        revised = (self.arrived[found] - self.arrived[before] == 1) & (way * self._revision[found] > _REVISION)
+        archived = (lead[found] == lead[before]) & (lead[found] >= _SHORTEST_FIXED_LEAD)
+        revised = archived & (way * self._revision[found] > _REVISION)
         too_large = way * sizes > np.where(revised, _REVISION, np.where(way > 0, _RISE, _FALL))
         rebounds = self._step[before] / step < -0.5  # as after a shower
         for at, size, faulty in zip(found, sizes.tolist(), too_large & ~rebounds, strict=True):
