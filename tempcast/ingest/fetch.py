@@ -16,7 +16,7 @@ from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.site import Site
 from tempcast.ingest.download import download
 from tempcast.ingest.fetch_cost import announce_cost, cost
-from tempcast.ingest.locate import locate, mention_station
+from tempcast.ingest.locate import HOME_ASSISTANT, locate, locate_sensor, mention_station
 from tempcast.ingest.parts import Job
 from tempcast.plugin.registry import build_source
 from tempcast.results.fetched import Fetched
@@ -26,7 +26,7 @@ from tempcast.store import sites as stored_sites
 DEFAULT_SOURCE = "open-meteo"
 
 _IMPORTED = ("table", "grid")
-_SOURCE_OF_OPTION = frozendict(station="station", dataset="cds", entity="home-assistant")
+_SOURCE_OF_OPTION = frozendict(station="station", dataset="cds", entity=HOME_ASSISTANT)
 _FILL_IN_FOR = 170  # seconds, so that a first fetch takes under three minutes
 _MORE_FOR_EACH_SITE = 5  # seconds
 
@@ -58,7 +58,8 @@ def fetch(
     """Fetch what is missing. One site's failure is raised; with `all_sites` failures are listed in the outcome."""
     given = {"station": station, "dataset": cds_dataset, "entity": entity}
     options = {name: value for name, value in given.items() if value is not None}
-    plan = partial(_job, source=_source(source, options), start=start, end=end, options=options, refetch=refetch)
+    chosen = _source(source, options)
+    plan = partial(_job, source=chosen, start=start, end=end, options=options, refetch=refetch)
     if all_sites:
         if any(value is not None for value in (site, latitude, longitude, place, station, entity)):
             raise UsageError("--all-sites goes with none of --site, --lat, --lon, --place, --station and --entity.")
@@ -66,7 +67,10 @@ def fetch(
         # A site keeps the source that it has.
         jobs = [plan(one, source=None, patience=HOUR) if one.source else plan(one, patience=HOUR) for one in every]
         return _fetch_all(workspace, jobs, DAY * HOUR)
-    job = plan(locate(workspace, site, latitude, longitude, place, station), patience=60)
+    if chosen == HOME_ASSISTANT and latitude is None and longitude is None and place is None:
+        job = plan(locate_sensor(workspace, site, entity), patience=60)
+    else:
+        job = plan(locate(workspace, site, latitude, longitude, place, station), patience=60)
     if not job.source:
         log.info("%s takes its history from files, so only guidance is fetched.", job.site.name)
     announce_cost(workspace, [cost(workspace, job)])

@@ -8,7 +8,7 @@ from tempcast.archive.workspace import Workspace, claim
 from tempcast.core.site import Site
 from tempcast.ingest.parts import HISTORY, Job, Part
 from tempcast.plugin.source import Chunk
-from tempcast.store import credits, fetching, guidance, history, sites
+from tempcast.store import credits, fetching, guidance, history, recent_readings, sites
 from tempcast.store.database import Database, transaction
 
 log = logging.getLogger(__name__)
@@ -48,6 +48,8 @@ def _tied_to_source(db: Database, job: Job) -> Job:
 def _save_data(db: Database, site: Site, chunk: Chunk) -> Counter[str]:
     final = history.save(db, site, chunk.history)
     prompt = history.save(db, site, chunk.prompt, prompt=True).added
+    if chunk.readings:
+        recent_readings.save(db, site, chunk.readings)
     values = guidance.save(db, site, chunk.guidance) if len(chunk.guidance) else 0
     return +Counter(added=final.added, revised=final.replaced, prompt=prompt, guidance=values)
 

@@ -1,4 +1,4 @@
-"""The site that a fetch is about: by name, coordinates, place or airport."""
+"""The site that a fetch is about: by name, coordinates, place, airport or sensor."""
 
 import logging
 import re
@@ -7,12 +7,17 @@ from tempcast.archive.workspace import Workspace
 from tempcast.core.errors import UsageError
 from tempcast.core.site import LONGEST_NAME, Site, wrap_longitude
 from tempcast.core.station import Station
+from tempcast.ingest.parts import HISTORY
 from tempcast.plugin.source import ServiceError
 from tempcast.sources.history.iem import stations
 from tempcast.sources.history.iem.airport import FARTHEST_CHOSEN_KM
 from tempcast.sources.http import Effort
 from tempcast.sources.open_meteo import places
 from tempcast.store import fetching, sites
+lazy from tempcast.sources.history.home_assistant import entities
+lazy from tempcast.sources.history.home_assistant.client import HomeAssistant
+
+HOME_ASSISTANT = "home-assistant"
 
 _CLOSE_STATION_KM = 25
 _OTHER_PLACES_SHOWN = 3
@@ -47,6 +52,21 @@ def locate(
     else:
         return workspace.site(name)
     return workspace.site_at(fallback if name is None else name, latitude, longitude)
+
+
+def locate_sensor(workspace: Workspace, name: str | None, typed: str | None) -> Site:
+    """The named site, the one that reads this sensor, or the only one if it is free. Else a new one at the home."""
+    every, entity = sites.every(workspace.db), entities.parse(typed)[0] if typed is not None else None
+    if name is not None and (site := sites.find(workspace.db, name)):
+        return site
+    if name is None:
+        for site in every:
+            reads_it = entity in fetching.cursor(workspace.db, site.id, HISTORY).get("entities", [])
+            if reads_it or (len(every) == 1 and (not site.source or entity is None)):
+                return site
+        words = [word for word in re.findall(r"[^\W_]+", entity or "")[1:] if word not in ("temperature", "temp")]
+        name = "-".join(words)[:LONGEST_NAME] or "home"
+    return workspace.site_at(name, *HomeAssistant.of(workspace.settings, patience=60).home())
 
 
 def mention_station(workspace: Workspace, site: Site) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
+lazy import pandas as pd
 
 from tempcast.core import clock, quality
 from tempcast.core.clock import DAY, HOUR
@@ -19,6 +19,7 @@ from tempcast.settings import Settings
 from tempcast.sources.guidance.current_runs import CurrentRuns
 from tempcast.sources.guidance.previous_runs import previous_runs
 from tempcast.sources.history import reanalysis
+from tempcast.sources.history.home_assistant.client import HomeAssistant
 from tempcast.sources.history.iem import reports, stations
 from tempcast.sources.http import Effort
 from tempcast.sources.open_meteo import places, weather_models
@@ -48,6 +49,7 @@ def check_services(settings: Settings, *, cds: bool = False) -> list[Check]:
         **{f"past guidance, {one.name}": partial(_past_guidance, model=one) for one in models if one.days},
         "place search": _place_search,
         "airport reports": _airport,
+        **({"Home Assistant": _home_assistant} if settings.home_assistant_url else {}),
         **({"Copernicus": _copernicus} if cds else {}),
     }
     return [_check(service, probes[service], request) for service in track(list(probes), "Checking services")]
@@ -103,8 +105,16 @@ def _place_search(request: Request) -> str:
 
 def _airport(request: Request) -> str:
     now, listed = clock.current_hour(), stations.every(request.settings, request.shared, Effort.given(60))
-    history = reports.download(request, stations.called(_AIRPORT, listed), (now - 2 * DAY, now))
+    history, _ = reports.download(request, stations.called(_AIRPORT, listed), (now - 2 * DAY, now))
     return f"{len(listed):,} stations; at {_AIRPORT} {_judge(history, DAY // 2)}"
+
+
+def _home_assistant(request: Request) -> str:
+    home, now = HomeAssistant.of(request.settings, request.patience), clock.current_hour()
+    names = [state.entity_id for state in home.states() if state.is_temperature]
+    _require(bool(names), "This token can see no thermometer.")
+    means = home.hourly_means(names, (now - DAY, now))
+    return f"{len(names)} thermometers, {sum(map(bool, means.values()))} with long-term statistics"
 
 
 def _copernicus(request: Request) -> str:

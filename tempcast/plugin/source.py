@@ -9,6 +9,7 @@ from tempcast.core.clock import EARLIEST, HOUR, LATEST, Hour, Instant
 from tempcast.core.errors import TempcastError
 from tempcast.core.guidance import Guidance
 from tempcast.core.history import History
+from tempcast.core.raw_readings import RawReadings
 from tempcast.core.site import Origin, Site
 from tempcast.core.station import Station
 from tempcast.settings import Settings
@@ -86,6 +87,7 @@ class Chunk:
     elevation: float | None = None  # of the site itself, where the service knows it
     memo: Mapping[str, Any] = field(default_factory=dict)  # JSON, merged into what the next request carries
     credit: str = ""  # shown wherever the site's data appears; a history's credit goes in its origin
+    readings: RawReadings | None = None  # those behind the newest hours, so that an alarm need not wait for the next
 
 
 class Source(Protocol):

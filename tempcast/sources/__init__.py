@@ -11,6 +11,7 @@ def register_sources(register: Callable[[SourceSpec], None]) -> None:
         ("open-meteo", "ERA5-Land and ERA5 for any place, without a key", "reanalysis:Reanalysis"),
         ("station", "The nearest airport's reports, from the Iowa Environmental Mesonet", "iem.airport:Airport"),
         ("cds", "ERA5-Land from the Copernicus Climate Data Store, with a key", "cds:Cds"),
+        ("home-assistant", "A thermometer in your Home Assistant", "home_assistant.sensor:Sensor"),
     ):
         register(SourceSpec(name, summary, f"{__name__}.history.{target}"))
 

@@ -77,6 +77,9 @@ class Coverage:
     def memo(self) -> dict[str, Any]:
         return {"wanted": self.wanted, "held": self.held, "holes": self.holes}
 
+    def holding(self, span: Span) -> Self:
+        return replace(self, held=merged([*self.held, span]))
+
     def with_history(self, history: History, shortest_hole: int = 1) -> Self:
         """After a download that spans exactly the hours asked for."""
         newest = int(history.observed.max(initial=EARLIEST))
@@ -85,7 +88,7 @@ class Coverage:
 
     def receiving(self, asked: Span, filled: Ints, settled: Hour, shortest_hole: int = 1) -> Self:
         """After a download that brought the `filled` hours. Those after `settled` will be asked for again anyway."""
-        now, held = clock.current_hour(), merged([*self.held, (asked[0], min(asked[1], settled))])
+        now, held = clock.current_hour(), self.holding((asked[0], min(asked[1], settled))).held
         holes = [Hole(*rest, *hole[2:]) for hole in self.holes for rest in without([hole[:2]], [asked])]
         for start, end in (gap for span in within(held, asked) for gap in _gaps(span, filled, shortest_hole)):
             seen = min((hole.first_seen for hole in self.holes if hole.start <= end and start <= hole.end), default=now)

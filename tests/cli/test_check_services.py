@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.standins.home_assistant import HomeAssistant
 from tests.standins.server import OUTAGE
 
 pytestmark = pytest.mark.usefixtures("travel", "iem")
@@ -37,6 +38,13 @@ def test_a_regional_model_is_checked_in_its_own_domain_and_for_its_own_days(cli,
     details = {each["service"]: each["detail"] for each in json.loads(cli("check-services", "--format", "json").stdout)}
     assert details["current guidance"].startswith("4 models")
     assert details["past guidance, dwd_icon_d2"].endswith("known 16 h ahead")
+
+
+def test_home_assistant_is_tried_if_it_is_set_up(cli, monkeypatch):
+    monkeypatch.setenv("TEMPCAST_GUIDANCE_MODELS", " ")
+    with HomeAssistant() as home:
+        home.install(monkeypatch).add("sensor.orchard", [(0, 3.5)])
+        assert "1 thermometers, 1 with long-term statistics" in cli("check-services", "--format", "csv").stdout
 
 
 def test_copernicus_is_tried_when_asked(cli):

@@ -203,7 +203,7 @@ def test_a_site_without_history_is_claimed_by_fetch_but_not_by_a_refresh(workspa
         ({"latitude": float("nan"), "longitude": 10}, "Latitude nan"),
         ({"latitude": 38}, "both --lat and --lon"),
         (HERE | {"place": "Paris"}, "either --place"),
-        (HERE | {"source": "met-office"}, "cds, open-meteo, station"),
+        (HERE | {"source": "met-office"}, "cds, home-assistant, open-meteo, station"),
         (HERE | {"source": "cds", "station": "KORD"}, "--station goes only with"),
         (HERE | {"start": "2030-01-01"}, "in the future"),
         (HERE | {"start": "2025-02-01", "end": "2025-01-01"}, "is after --to"),

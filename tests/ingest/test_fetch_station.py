@@ -7,7 +7,7 @@ import pytest
 
 from tempcast.core.errors import TempcastError
 from tempcast.ingest.fetch import fetch, refresh
-from tempcast.store import history, sites
+from tempcast.store import history, recent_readings, sites
 from tests.data import hour
 from tests.standins.iem import OVER_CAPACITY, TOO_FAST, Airport
 from tests.standins.server import HTML, OUTAGE, TRUNCATED
@@ -31,6 +31,7 @@ def test_the_nearest_usable_airport_is_chosen_and_described(workspace, iem, capl
     assert (stored.start, stored.end, fetched.prompt) == (hour(START), NOW, 0) and fetched.guidance > 0
     np.testing.assert_allclose(stored.values, iem.weather.truth(stored.hours, -87.9), atol=0.4)
     assert {call.status for call in iem.calls} == {200}
+    assert recent_readings.load(workspace.db, fetched.site).instants[-1] == NOW * 3600 - 9 * 60
 
 
 def test_a_refresh_keeps_the_station_and_asks_for_the_last_days(workspace, iem, travel):

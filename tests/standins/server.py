@@ -107,7 +107,8 @@ class Standin:
 
     def serve(self, target, headers):
         parts = urlsplit(target)
-        call = Call(parts.path, parse_qs(parts.query), {name.lower(): value for name, value in headers.items()})
+        query = parse_qs(parts.query, keep_blank_values=True)
+        call = Call(parts.path, query, {name.lower(): value for name, value in headers.items()})
         with self._lock:
             self.calls.append(call)
             reply = fault = self._due(unquote(target))

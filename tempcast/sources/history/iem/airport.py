@@ -44,10 +44,11 @@ class Airport:
             _introduce(station, _origin(station, request.site, ground))
         recorded = [span for span in spans.pieces(coverage.missing, _DAYS_AT_ONCE) if station.began_by(span[1])]
         for span in spans.announced(recorded, f"the reports of {station.id}"):
-            history = reports.download(request, station, span)
+            history, readings = reports.download(request, station, span)
             coverage = coverage.with_history(history, shortest_hole=DAY)  # airports miss single reports all the time
             memo = {**coverage.memo, "station": astuple(station)}
-            yield Chunk(history, origin=_origin(station, request.site, ground), elevation=ground, memo=memo)
+            origin = _origin(station, request.site, ground)
+            yield Chunk(history, origin=origin, elevation=ground, memo=memo, readings=readings)
 
 
 def _kept(request: Request) -> Station | None:
@@ -73,7 +74,7 @@ def _choose(request: Request, end: clock.Hour) -> Station:
     listed.sort(key=lambda station: station.distance_to(site))
     near = [station for station in listed if station.distance_to(site) <= _NEAR_KM]
     for station in sorted(near, key=lambda station: not station.began_by(end - YEAR))[:_MOST_TRIED]:
-        share = len(reports.download(request, station, (end - _TRIAL + 1, end)).observed) / _TRIAL
+        share = len(reports.download(request, station, (end - _TRIAL + 1, end))[0].observed) / _TRIAL
         if share >= _USABLE_SHARE:
             return station
         log.info("Passing over %s, which reported only %.0f%% of its last month's hours.", station, 100 * share)

@@ -12,6 +12,7 @@ from tempcast.core import clock
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import HOUR
 from tempcast.core.history import History
+from tempcast.core.raw_readings import RawReadings
 from tempcast.core.station import Station
 from tempcast.plugin.source import Request
 from tempcast.sources.derived import wind_components
@@ -27,7 +28,8 @@ _INCH_OF_MERCURY = 33.8639  # hPa
 _next_turn: dict[str, float] = {}
 
 
-def download(request: Request, station: Station, span: Span) -> History:
+def download(request: Request, station: Station, span: Span) -> tuple[History, RawReadings]:
+    """The hours of a span, and the reports behind them."""
     # Outside the US rain is not measured, though it can read zero.
     data = ["tmpc", "dwpc", "sknt", "drct", "alti", *(["p01m"] if station.country == "US" else [])]
     query = {
@@ -43,7 +45,9 @@ def download(request: Request, station: Station, span: Span) -> History:
     service = Service(NAME, url, Effort.given(request.patience), pace=partial(_take_turn, url))
     seconds, columns = service.get(query, partial(parse, elevation=station.elevation))
     made = (seconds >= (span[0] - 1) * HOUR) & (seconds <= min(clock.now(), (span[1] + 1) * HOUR))
-    return hourly(seconds[made], {variable: column[made] for variable, column in columns.items()}).between(*span)
+    seconds, columns = seconds[made], {variable: column[made] for variable, column in columns.items()}
+    rainless = {variable: column for variable, column in columns.items() if variable != "tp"}
+    return hourly(seconds, columns).between(*span), RawReadings.of(seconds, rainless)
 
 
 def parse(body: bytes, elevation: float | None = None) -> tuple[Ints, dict[str, Floats]]:

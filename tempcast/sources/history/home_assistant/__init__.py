@@ -1,0 +1,1 @@
+"""A thermometer in Home Assistant."""
