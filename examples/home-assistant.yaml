@@ -1,6 +1,7 @@
 # For Home Assistant's configuration.yaml: sensors from the JSON that `tempcast daily` writes for the site "orchard".
 # Point tempcast's `reports` setting at a folder that Home Assistant can read, here /config/tempcast.
 # The sensors turn unavailable when the forecast is stale, so that an old "no frost" is never trusted.
+# If you have a `command_line:` already, put these two sensors under it: a second one would replace yours.
 command_line:
   - sensor:
       name: Orchard next low
@@ -21,7 +22,8 @@ command_line:
         {{ (100 * value_json.extremes | selectattr('kind', 'eq', 'low') | map(attribute='chance') | max) | round }}
       availability: "{{ as_datetime(value_json.stale_at) > now() }}"
 
-automation:
+# The label after `automation` makes this add to your own automations.
+automation tempcast:
   - alias: Frost is likely in the orchard
     triggers:
       - trigger: numeric_state

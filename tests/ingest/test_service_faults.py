@@ -2,9 +2,11 @@
 
 import logging
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 
 from tempcast.archive.workspace import open_workspace
 from tempcast.core.errors import TempcastError
@@ -174,3 +176,9 @@ def test_met_office_guidance_is_credited_under_its_own_licence(monkeypatch):
         site = fetch(workspace, latitude=52, longitude=-1, start="2026-03-01").fetched[0].site
         reanalysis, met_office = credits.of(workspace.db, site)
     assert "CC BY 4.0" in reanalysis and met_office.startswith("Met Office") and met_office.endswith("CC BY-SA 4.0")
+
+
+def test_the_home_assistant_example_adds_to_a_default_configuration():
+    default = "default_config:\nautomation: automations.yaml\nscript: scripts.yaml\nscene: scenes.yaml\n"
+    pasted = yaml.safe_load(default + (Path(__file__).parents[2] / "examples/home-assistant.yaml").read_text("utf-8"))
+    assert pasted.items() >= yaml.safe_load(default).items() and pasted["automation tempcast"][0]["triggers"]

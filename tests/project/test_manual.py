@@ -27,6 +27,7 @@ from tests.daily.conftest import receiver
 from tests.data import hour
 from tests.project.manual import PAGES, ROOT, blocks, examples, names_in_prose
 from tests.standins import cds
+from tests.standins.home_assistant import HomeAssistant
 from tests.standins.iem import Airport
 
 __all__ = ["receiver"]
@@ -37,7 +38,7 @@ NOT_RUN = {
     "fetch --source NAME": "NAME stands for the reader's own plugin",
 }
 EXAMPLES = [each for page in PAGES for each in examples(page) if shlex.join(each.commands[0]) not in NOT_RUN]
-WORDS_THAT_CREATE_A_SITE = {"--lat", "--place", "--station", "add"}
+WORDS_THAT_CREATE_A_SITE = {"--lat", "--place", "--station", "--entity", "add"}
 WORDS_FOR_A_THERMOMETER = {"import", "watch"}
 
 
@@ -55,7 +56,9 @@ def services(open_meteo, iem, receiver, monkeypatch):
     with time_machine.travel(datetime(2026, 3, 10, 6, 20, tzinfo=UTC)), cds.serving() as copernicus:
         monkeypatch.setenv("TEMPCAST_CDS_URL", copernicus.url)
         monkeypatch.setenv("CDSAPI_KEY", cds.KEY)
-        yield
+        with HomeAssistant() as home:
+            home.install(monkeypatch).add("sensor.orchard_temperature", [(clock.now() - 7200, 3.5)])
+            yield
 
 
 @pytest.fixture
