@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from tempcast.core.answers import Answers
-from tempcast.sources.table.layout import open_table
+from tempcast.sources.table.opening import open_tables
 from tempcast.sources.table.readings import read_readings
 
 
@@ -16,8 +16,14 @@ def write(content, name="table.csv"):
     return path
 
 
-def read(content, sheet=None, **answers):
-    return read_readings(open_table(write(content), sheet), Answers(**answers), Answers())
+def read_all(content, sheet=None, **answers):
+    tables = open_tables(write(content), [sheet] if sheet else [])
+    return [read_readings(table, Answers(**answers), Answers()) for table in tables]
+
+
+def read(content, **answers):
+    (readings,) = read_all(content, **answers)
+    return readings
 
 
 def times(start, count, step="1h", format="%Y-%m-%dT%H:%M:%SZ"):

@@ -1,4 +1,4 @@
-"""What a user says about a table where the table itself is silent."""
+"""What a user says about a table where the table itself is silent, and what a site remembers of its tables."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,6 +15,7 @@ class Answers:
     columns: Mapping[str, str] = field(default_factory=dict)  # role: header or position, or "none" to leave it out
     units: Mapping[str, str] = field(default_factory=dict)  # role: unit
     sheet: str | None = None
+    rain: str | None = None
 
     def __or__(self, newer: Self) -> Self:
         # A unit that was given for one column says nothing about another.
@@ -27,4 +28,34 @@ class Answers:
             {**self.columns, **newer.columns},
             {**units, **newer.units},
             newer.sheet or self.sheet,
+            newer.rain or self.rain,
         )
+
+
+@dataclass(frozen=True)
+class Logger:
+    """How a file names the instrument that wrote it."""
+
+    title: str | None = None
+    serial: str | None = None
+
+    def __str__(self) -> str:
+        return ", ".join(
+            filter(None, [self.title and repr(self.title), self.serial and f"serial number {self.serial}"])
+        )
+
+    def matches(self, other: Self) -> bool | None:
+        """None where there is nothing to compare. Titles get edited, so serial numbers count first."""
+        if self.serial and other.serial:
+            return self.serial == other.serial
+        return self.title == other.title if self.title and other.title else None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a site remembers of the tables that have one set of headers."""
+
+    answers: Answers = field(default_factory=Answers)
+    head: str | None = None  # the text above the rows, for rows that come without it
+    unit: str | None = None  # of the temperature
+    logger: Logger = field(default_factory=Logger)

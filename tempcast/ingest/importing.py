@@ -1,9 +1,9 @@
 """Bringing files into a site: tables of readings, tables of guidance, or grids."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,197 +11,239 @@ import numpy as np
 from tempcast.archive.workspace import Workspace, claim
 from tempcast.core import clock, quality
 from tempcast.core.answers import Answers
+from tempcast.core.clock import HOUR
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.history import VARIABLES, History
-from tempcast.core.progress import track
 from tempcast.core.raw_readings import RawReadings
 from tempcast.core.site import Site, check_name
 from tempcast.ingest import import_checks
+from tempcast.ingest.catching_up import due_hours
+from tempcast.ingest.import_advice import Advice, NoPlace
+from tempcast.ingest.import_request import ImportRequest, import_command, name_of
+from tempcast.ingest.import_tables import Read, naming, read_tables
 from tempcast.results.imported import Imported
-from tempcast.sources.grid import is_grid, read_grids
+from tempcast.sources.grid.files import is_grid
+from tempcast.sources.hourly import nearest_hour
 from tempcast.sources.table.guidance import GuidanceRows, read_guidance
-from tempcast.sources.table.layout import Table, open_table
 from tempcast.sources.table.options import checked
+from tempcast.sources.table.questions import Question
 from tempcast.sources.table.readings import OWN_THERMOMETER, Readings, read_readings
 from tempcast.sources.table.series import join, overlay
-from tempcast.store import guidance as guidance_store
-from tempcast.store import history as history_store
-from tempcast.store import layouts, recent_readings, sites
+from tempcast.sources.table.understood import Understood
+from tempcast.store import guidance, history, imports, layouts, recent_readings, sites
 from tempcast.store.database import transaction
+lazy from tempcast.sources.grid.joining import read_grids
+
+_NOT_BROUGHT_BACK = (
+    "{file}: left out {hours:,} hours whose values were corrected or undone. To take them, import the file by hand."
+)
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class ImportRequest:
-    paths: Sequence[Path]
-    site: str | None = None
-    latitude: float | None = None
-    longitude: float | None = None
-    guidance: bool = False
-    answers: Answers = field(default_factory=Answers)
-    dry_run: bool = False
+def import_files(workspace: Workspace, request: ImportRequest) -> Imported:
+    """Store all of the files or none. The site remembers the answers for later tables of the same layout."""
+    request = replace(request, answers=checked(request.answers))
+    name = workspace.site().name if request.site is None else request.site
+    check_name(name, "site name")
+    site = stored = sites.find(workspace.db, name)
+    if request.latitude is not None or request.longitude is not None:
+        site = workspace.site_at(name, request.latitude, request.longitude)  # refuse a wrong place before the long part
+    job = _Import(workspace, request, name, stored, unit_typed="t2m" in request.answers.units)
+    try:
+        imported = job.run()
+    except Question as question:
+
+        def rehearse(answers: Answers) -> Imported:
+            return replace(job, request=replace(request, answers=answers, dry_run=True)).run()
+
+        def command(answers: Answers) -> str:
+            return replace(request, answers=answers).command(workspace)
+
+        raise Advice(rehearse, command, site.zone if site else "UTC").refusal(request.answers, question) from question
+    if not request.watched:  # a watched file is read again and again, and says each thing only once
+        for note in imported.notes:
+            log.warning("%s", note)
+    return imported
 
 
 @dataclass(frozen=True)
-class _Request:
+class _Import:
     workspace: Workspace
-    paths: Sequence[Path]
+    request: ImportRequest
     name: str
     stored: Site | None
-    latitude: float | None
-    longitude: float | None
-    typed: Answers
-    dry_run: bool
+    unit_typed: bool  # by the user, and not guessed for a rehearsal
+
+    def run(self) -> Imported:
+        files = self.request.files
+        if not files:
+            raise UsageError("Name a file to import, or - to read a pipe.")
+        paths = [file for file in files if isinstance(file, Path)]
+        for path in paths:
+            if not path.is_file():
+                raise TempcastError(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Check the path.")
+        grids = [path for path in paths if is_grid(path)]
+        if grids and self.request.guidance:
+            raise UsageError(f"{grids[0]} is a grid file, and --guidance takes only tables.")
+        if grids and len(grids) < len(files):
+            raise TempcastError(f"{grids[0]} is a grid file and others are tables. Give each kind a --site of its own.")
+        imported = self._guidance() if self.request.guidance else self._grids(grids) if grids else self._readings()
+        return replace(imported, dry_run=self.request.dry_run)
+
+    def _readings(self) -> Imported:
+        db = self.workspace.db
+        tables = read_tables(self.workspace, self.request, self.stored, read_readings)
+        contents = [table.contents for table in tables]
+        with self._writing():
+            site = claim(self._site(next((read.place for read in contents if read.place), None)), "table")
+            site = sites.save(db, self._checked(site, tables))
+            with imports.recording(db, site, self._files) as entry:
+                recent = recent_readings.load(db, site)
+                history.save(db, site, due_hours(db, site, recent))
+                series = join(contents, recent)
+                held = self._held_around(site, series.history)
+                for table in tables if not self.unit_typed else ():
+                    with naming(table.file):
+                        import_checks.check_unit(site, held, table.contents, answered=bool(table.before.unit))
+                self._remember(site, tables)
+                offered = series.over(held.between(series.history.start, series.history.end))
+                new = self._without_superseded(site, offered)
+                imported = self._save(site, series.history, new, held, recent)
+                self._save_recent(site, contents, offered, new)
+        notes = _notes(tables)
+        if withheld := int((np.isnan(new.values) & ~np.isnan(offered.values)).any(axis=1).sum()):
+            notes.append(_NOT_BROUGHT_BACK.format(file=tables[0].file, hours=withheld))
+        if series.disagreements:
+            notes.append(f"The files disagree in {series.disagreements:,} hours. The later file won.")
+        newest = max(int(read.seconds.max()) for read in contents)
+        return replace(imported, tables=_understood(tables), notes=notes, newest=newest, undo=self._undo(site, entry))
+
+    def _guidance(self) -> Imported:
+        db = self.workspace.db
+        tables = read_tables(self.workspace, self.request, self.stored, read_guidance)
+        valid = np.concatenate([table.contents.guidance.valid for table in tables])
+        with self._writing():
+            site = sites.save(db, self._site(None))
+            with imports.recording(db, site, self._files, guidance_hours=(valid.min(), valid.max())) as entry:
+                self._remember(site, tables)
+                added = sum(guidance.save(db, site, table.contents.guidance) for table in tables)
+        imported = Imported(site, valid, added, entry.guidance_replaced, guidance=True, undo=self._undo(site, entry))
+        return replace(imported, tables=_understood(tables), notes=_notes(tables), overruled=entry.guidance_replaced)
+
+    def _grids(self, paths: Sequence[Path]) -> Imported:
+        db, place = self.workspace.db, (self.request.latitude, self.request.longitude)
+        if self.stored:
+            claim(self.stored, "grid")
+            place = self.stored.latitude, self.stored.longitude
+        grid = read_grids(paths, *place)
+        for note in grid.notes:
+            log.info("%s", note)
+        with self._writing():
+            site = claim(self._site((grid.latitude, grid.longitude)), "grid")
+            if not (site.origin and history.span(db, site)):
+                site = replace(site, origin=grid.origin)
+            elif len(grid.history.observed):
+                import_checks.check_origin(site.origin, grid.origin)
+            site = sites.save(db, site)
+            with imports.recording(db, site, self._files) as entry:
+                new, held = self._without_superseded(site, grid.history), self._held_around(site, grid.history)
+                imported = self._save(site, grid.history, new, held, recent_readings.load(db, site))
+        return replace(imported, undo=self._undo(site, entry))
+
+    @property
+    def _files(self) -> list[str]:
+        return [name_of(file.resolve() if isinstance(file, Path) else file) for file in self.request.files]
+
+    @property
+    def _watched_file(self) -> str | None:
+        return self._files[0] if self.request.watched else None
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """A dry run does all the work, so that its counts and its refusals are the real ones."""
+        with transaction(self.workspace.db):
+            yield
+            if self.request.dry_run:
+                self.workspace.db.rollback()
+
+    def _site(self, place: tuple[float, float] | None) -> Site:
+        """The stored site, or a new one at the typed place, else at the files' own."""
+        typed = self.request.latitude, self.request.longitude
+        if not (self.stored or place or None not in typed):
+            raise NoPlace(f"Say where {self.name} is, with both --lat and --lon.")
+        site = self.workspace.site_at(self.name, *(place if place and not self.stored and None in typed else typed))
+        # A fixed offset or UTC is a logger's habit, while a place's name is the clock that its people live by.
+        zone = str(clock.parse_zone(self.request.answers.tz or "UTC"))
+        return replace(site, zone=zone) if not site.id and "/" in zone and not zone.startswith("Etc/") else site
+
+    def _checked(self, site: Site, tables: Sequence[Read[Readings]]) -> Site:
+        """The site with its origin, if all of these tables are from its own source, place and logger."""
+        loggers = [layout.logger for layout in layouts.load(self.workspace.db, site).values()]
+        for table in tables:
+            read = table.contents
+            with naming(table.file):
+                import_checks.check_origin(site.origin, read.origin)
+                site = replace(site, origin=site.origin or read.origin)
+                if read.place:
+                    import_checks.check_place(site, read.place, insisted=self.request.latitude is not None)
+                if not self.request.new_logger:
+                    import_checks.check_logger(site, loggers, read.logger)
+                loggers.append(read.logger)
+        return replace(site, origin=site.origin or OWN_THERMOMETER)
+
+    def _remember(self, site: Site, tables: Sequence[Read[Readings]] | Sequence[Read[GuidanceRows]]) -> None:
+        for table in tables:
+            if table.after != table.before:
+                layouts.save(self.workspace.db, site, table.layout, table.after)
+
+    def _held_around(self, site: Site, new: History) -> History:
+        start, end = new.start - quality.REACH, new.end + quality.REACH
+        return history.load(self.workspace.db, site, start, end).between(start, end)
+
+    def _without_superseded(self, site: Site, new: History) -> History:
+        if not self._watched_file:
+            return new
+        superseded = history.superseded(self.workspace.db, site, new, self._watched_file)
+        return replace(new, values=np.where(superseded, np.nan, new.values))
+
+    def _save_recent(self, site: Site, contents: Sequence[Readings], offered: History, new: History) -> None:
+        withheld = new.hours[np.isnan(new["t2m"]) & ~np.isnan(offered["t2m"])]
+        for read in contents:
+            last_days = read.seconds >= read.seconds.max() - recent_readings.KEPT
+            raw = RawReadings.of(read.seconds[last_days], {name: at[last_days] for name, at in read.columns.items()})
+            recent_readings.save(self.workspace.db, site, raw.where(~np.isin(nearest_hour(raw.instants), withheld)))
+
+    def _save(self, site: Site, read: History, new: History, held: History, recent: RawReadings) -> Imported:
+        """Store `new`, which is what was read less the values that yield to those held."""
+        saved = history.save(self.workspace.db, site, new, watched_file=self._watched_file)
+        before = held.between(new.start, new.end)
+        overlay(held, new)
+        flags = quality.flags(held)[quality.REACH : -quality.REACH]
+        flagged = {
+            (variable, flag): count
+            for column, variable in enumerate(VARIABLES)
+            for flag in quality.Flag
+            if flag and (count := int((flags[:, column] == flag).sum()))
+        }
+        known = ~np.isnan(read.values)
+        variables = tuple(variable for column, variable in enumerate(VARIABLES) if known[:, column].any())
+        # An hour after the newest reading was only waiting for a nearer one.
+        settled = new.hours * HOUR <= (recent.instants[-1] if len(recent) else np.inf)
+        overruled = int((history.differs(before, new).any(axis=1) & settled).sum())
+        hours = read.hours[known.any(axis=1)]
+        return Imported(site, hours, saved.added, saved.replaced, variables, flagged, overruled=overruled)
+
+    def _undo(self, site: Site, entry: imports.Entry) -> str | None:
+        if not entry.changed or self.request.dry_run:
+            return None
+        return import_command(self.workspace, "--undo", str(entry.number), "--site", site.name)
 
 
-def import_files(workspace: Workspace, asked: ImportRequest) -> Imported:
-    """Store all of the files or none. The site remembers the answers for later tables of the same layout."""
-    typed, files, latitude, longitude = checked(asked.answers), asked.paths, asked.latitude, asked.longitude
-    name = workspace.site().name if asked.site is None else asked.site
-    check_name(name, "site name")
-    if latitude is not None or longitude is not None:
-        workspace.site_at(name, latitude, longitude)  # refuse a wrong place before the long part
-    if not files:
-        raise UsageError("Name a file to import.")
-    for path in files:
-        if not path.is_file():
-            raise TempcastError(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Check the path.")
-    request = _Request(
-        workspace, files, name, sites.find(workspace.db, name), latitude, longitude, typed, asked.dry_run
-    )
-    grids = [path for path in files if is_grid(path)]
-    if grids and asked.guidance:
-        raise UsageError(f"{grids[0]} is a grid file, and --guidance takes only tables.")
-    if grids and len(grids) < len(files):
-        raise TempcastError(f"{grids[0]} is a grid file and others are tables. Give each kind a --site of its own.")
-    run = _import_guidance if asked.guidance else _import_grids if grids else _import_tables
-    return replace(run(request), dry_run=asked.dry_run)
+def _understood(tables: Sequence[Read[Readings]] | Sequence[Read[GuidanceRows]]) -> list[tuple[str, Understood]]:
+    return [(table.file, table.contents.understood) for table in tables]
 
 
-def _import_tables(request: _Request) -> Imported:
-    read, answers = _read_tables(request, read_readings)
-    series = join(read)
-    if series.disagreements:
-        log.warning("The files disagree in %s hours. The later file won.", f"{series.disagreements:,}")
-    with _writing(request):
-        site = claim(_site(request, next((table.place for table in read if table.place), None)), "table")
-        for path, table in zip(request.paths, read, strict=True):
-            with _naming(path):
-                import_checks.check_origin(site.origin, table.origin)
-                site = replace(site, origin=site.origin or table.origin)
-                if table.place:
-                    import_checks.check_place(site, table.place, insisted=request.latitude is not None)
-        site = sites.save(request.workspace.db, replace(site, origin=site.origin or OWN_THERMOMETER))
-        new = series.history
-        held = _held_around(request.workspace, site, new)
-        for table in read:
-            if table.unit_remembered:
-                import_checks.check_level(held, new, int(table.seconds.min()) // clock.HOUR)
-        _remember(request, site, answers)
-        for table in read:
-            recent_readings.save(request.workspace.db, site, RawReadings.of(table.seconds, table.columns))
-        imported = _save(request.workspace, site, new, series.over(held.between(new.start, new.end)), held)
-    tables = [(path, table.understood) for path, table in zip(request.paths, read, strict=True)]
-    return replace(imported, tables=tables)
-
-
-def _import_guidance(request: _Request) -> Imported:
-    db = request.workspace.db
-    read, answers = _read_tables(request, read_guidance)
-    with _writing(request):
-        site = sites.save(db, _site(request, None))
-        _remember(request, site, answers)
-        added = sum(guidance_store.save(db, site, table.guidance) for table in read)
-    tables = [(path, table.understood) for path, table in zip(request.paths, read, strict=True)]
-    valid = np.concatenate([table.guidance.valid for table in read])
-    return Imported(site, valid, added, tables=tables, guidance=True)
-
-
-def _import_grids(request: _Request) -> Imported:
-    db, place = request.workspace.db, (request.latitude, request.longitude)
-    if request.stored:
-        claim(request.stored, "grid")
-        place = request.stored.latitude, request.stored.longitude
-    grid = read_grids(request.paths, *place)
-    for note in grid.notes:
-        log.info("%s", note)
-    with _writing(request):
-        site = claim(_site(request, (grid.latitude, grid.longitude)), "grid")
-        if not (site.origin and history_store.span(db, site)):
-            site = replace(site, origin=grid.origin)
-        elif len(grid.history.observed):
-            import_checks.check_origin(site.origin, grid.origin)
-        site, new = sites.save(db, site), grid.history
-        return _save(request.workspace, site, new, new, _held_around(request.workspace, site, new))
-
-
-def _read_tables[Read: (Readings, GuidanceRows)](
-    request: _Request, read: Callable[[Table, Answers, Answers], Read]
-) -> tuple[list[Read], dict[str, Answers]]:
-    """Each file's contents, and the site's answers by layout with what these files add."""
-    answers = layouts.load(request.workspace.db, request.stored) if request.stored else {}
-    sheet = request.typed.sheet or next((known.sheet for known in answers.values()), None)
-    tables = []
-    for path in track(request.paths, "Reading tables"):
-        with _naming(path):
-            table = open_table(path, sheet)
-            tables.append(read(table, request.typed, answers.get(table.layout, Answers())))
-        for note in tables[-1].understood.notes:
-            log.warning("%s: %s", path, note)
-        answers[table.layout] = tables[-1].answers
-    return tables, {layout: replace(known, sheet=sheet) for layout, known in answers.items()}
-
-
-def _remember(request: _Request, site: Site, answers: Mapping[str, Answers]) -> None:
-    for layout, known in answers.items():
-        layouts.save(request.workspace.db, site, layout, known)
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except TempcastError as error:
-        raise TempcastError(f"{path}: {error}") from error
-
-
-@contextmanager
-def _writing(request: _Request) -> Iterator[None]:
-    """A dry run does all the work, so that its counts and its refusals are the real ones."""
-    with transaction(request.workspace.db):
-        yield
-        if request.dry_run:
-            request.workspace.db.rollback()
-
-
-def _site(request: _Request, place: tuple[float, float] | None) -> Site:
-    """The stored site, or a new one at the typed place, else at the files' own."""
-    typed = request.latitude, request.longitude
-    site = request.workspace.site_at(
-        request.name, *(place if place and not request.stored and None in typed else typed)
-    )
-    # A fixed offset or UTC is a logger's habit, while a place's name is the clock that its people live by.
-    zone = str(clock.parse_zone(request.typed.tz or "UTC"))
-    return replace(site, zone=zone) if not site.id and "/" in zone and not zone.startswith("Etc/") else site
-
-
-def _held_around(workspace: Workspace, site: Site, new: History) -> History:
-    start, end = new.start - quality.REACH, new.end + quality.REACH
-    return history_store.load(workspace.db, site, start, end).between(start, end)
-
-
-def _save(workspace: Workspace, site: Site, read: History, new: History, held: History) -> Imported:
-    """Store `new`, which is what was read less the values that yield to those held."""
-    saved = history_store.save(workspace.db, site, new)
-    overlay(held, new)
-    flags = quality.flags(held)[quality.REACH : -quality.REACH]
-    flagged = {
-        (variable, flag): count
-        for column, variable in enumerate(VARIABLES)
-        for flag in quality.Flag
-        if flag and (count := int((flags[:, column] == flag).sum()))
-    }
-    known = ~np.isnan(read.values)
-    variables = tuple(variable for column, variable in enumerate(VARIABLES) if known[:, column].any())
-    return Imported(site, read.hours[known.any(axis=1)], saved.added, saved.replaced, variables, flagged)
+def _notes(tables: Sequence[Read[Readings]] | Sequence[Read[GuidanceRows]]) -> list[str]:
+    notes = (f"{file}: {note}" for file, understood in _understood(tables) for note in understood.notes)
+    return list(dict.fromkeys(notes))

@@ -1,42 +1,76 @@
 """Importing the files that a site watches."""
 
 import glob
+import hashlib
 import logging
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core.site import Site
+from tempcast.ingest.catching_up import catch_up
+from tempcast.ingest.import_request import ImportRequest
+from tempcast.sources.table import weewx
 from tempcast.store import watched_files
-from tempcast.store.watched_files import Stamp
-lazy from tempcast.ingest.importing import ImportRequest, import_files
+from tempcast.store.watched_files import Seen
+lazy from tempcast.ingest.importing import import_files
 
 log = logging.getLogger(__name__)
 
 
 def watched_imports(workspace: Workspace, site: Site) -> Iterator[Callable[[], None]]:
-    """An import for each file that is new or has changed, oldest first. Each can fail without blocking the others."""
+    """A step for each file that may have news, oldest first. Each can fail without blocking the others."""
     seen = watched_files.load(workspace.db, site)
     for patterns, is_guidance in ((site.watched, False), (site.watched_guidance, True)):
         stamps = {path: _stamp(path) for pattern in patterns for path in _matching(site, pattern)}
-        for path in sorted(stamps, key=lambda path: (stamps[path], path)):
-            if seen.get(path) != stamps[path]:
-                yield partial(_import, workspace, site, path, stamps[path], is_guidance)
+        for path in sorted(stamps, key=lambda path: (stamps[path].modified_ns, path)):
+            before, now = seen.get(path, Seen()), stamps[path]
+            # A database can gain rows in its log while its own file stays as it was.
+            if before.read_until or before.stamp != now.stamp:
+                request = ImportRequest([Path(path)], site.name, guidance=is_guidance, watched=True)
+                yield partial(_import_if_new, workspace, site, path, request, before, now)
+    if site.source == "table":
+        yield partial(catch_up, workspace.db, site)
 
 
 def _matching(site: Site, pattern: str) -> list[str]:
     paths = [path for path in glob.glob(pattern, recursive=True) if Path(path).is_file()]  # noqa: PTH207
     if not paths:
         log.warning("%s watches %s, and no file matches.", site.name, pattern)
-    return paths
+    return [path for path in paths if not path.endswith(("-wal", "-shm", "-journal"))]  # SQLite's own side files
 
 
-def _stamp(path: str) -> Stamp:
+def _stamp(path: str) -> Seen:
     status = Path(path).stat()
-    return Stamp(status.st_mtime_ns, status.st_size)
+    return Seen(status.st_mtime_ns, status.st_size, status.st_ctime_ns)
 
 
-def _import(workspace: Workspace, site: Site, path: str, stamp: Stamp, is_guidance: bool) -> None:
-    import_files(workspace, ImportRequest([Path(path)], site.name, guidance=is_guidance))
-    watched_files.save(workspace.db, site, path, stamp)
+def _import_if_new(
+    workspace: Workspace, site: Site, path: str, request: ImportRequest, before: Seen, now: Seen
+) -> None:
+    db, is_archive = workspace.db, weewx.is_archive(Path(path))
+    if is_archive:
+        if not weewx.has_rows(Path(path), before.read_until):
+            return
+    else:
+        with Path(path).open("rb") as stream:
+            now = replace(now, digest=hashlib.file_digest(stream, "sha256").hexdigest(), said=before.said)
+        # Format 1 kept no digest, only the time and the size.
+        as_in_format_1 = not before.digest and before.stamp[:2] == now.stamp[:2]
+        if as_in_format_1 or watched_files.has_digest(db, site, now.digest):
+            watched_files.save(db, site, path, now)
+            return
+    imported = import_files(workspace, replace(request, after=before.read_until))
+    for note in imported.notes:
+        if note not in before.said:
+            log.warning("%s: %s", site.name, note)
+    if imported.overruled:
+        what = "row" if imported.guidance else "hour"
+        count = f"{imported.overruled:,} stored {what}{'s' * (imported.overruled > 1)}"
+        log.warning("%s: %s replaced %s with other values. To undo that: %s", site.name, path, count, imported.undo)
+    # Rows that are still in the future must be read once their time has come.
+    if not imported.has_future_rows:
+        read_until = imported.newest if is_archive else 0
+        watched_files.save(db, site, path, replace(now, read_until=read_until, said=tuple(imported.notes)))

@@ -10,7 +10,8 @@ from tempcast.archive.workspace import Workspace, open_workspace
 from tempcast.core.forecast import DEFAULT_MODEL
 from tempcast.core.site import Origin
 from tempcast.core.summary import Issued
-from tempcast.ingest.importing import ImportRequest, import_files
+from tempcast.ingest.import_request import ImportRequest
+from tempcast.ingest.importing import import_files
 from tempcast.jobs.backtest import Plan, backtest
 from tempcast.jobs.forecast import Question, forecast
 from tempcast.parallel.batch import raise_failures

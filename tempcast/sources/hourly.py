@@ -7,12 +7,13 @@ import numpy as np
 from tempcast.core.arrays import Floats, Ints, Mask
 from tempcast.core.clock import HOUR
 from tempcast.core.history import VARIABLES, History
+from tempcast.core.quality import LIMITS
 
 TOLERANCE = HOUR // 2  # a reading counts for its nearest hour, and one at half past for the next
 
 
 def to_hourly(seconds: Ints, columns: Mapping[str, Floats]) -> History:
-    """Each hour's nearest reading, and the rain of the hour that ends there.
+    """Each hour's nearest good reading, and the rain of the hour that ends there.
 
     Readings come in any order, in our units, NaN where missing. Of two at one instant the later row wins.
     A reading's `tp` is what fell since the reading before it.
@@ -33,7 +34,13 @@ def to_hourly(seconds: Ints, columns: Mapping[str, Floats]) -> History:
             history[variable][:] = _rain(instants, values, labels)
             continue
         # The first variable decides whether an hour is late. The others must not bring a later reading in unmarked.
-        history[variable][:], late = _nearest(instants, values, labels, may_be_late=history.late | ~taken)
+        may_be_late = history.late | ~taken
+        nearest, late = _nearest(instants, values, labels, may_be_late)
+        # A glitch must not cost an hour that has good readings. Where it is all there is, it is kept to be flagged.
+        if (bad := _glitches(instants, values, variable)).any() and not bad.all():
+            good, good_late = _nearest(instants[~bad], values[~bad], labels, may_be_late)
+            nearest, late = np.where(np.isnan(good), nearest, good), np.where(np.isnan(good), late, good_late)
+        history[variable][:] = nearest
         history.late[late] = True
         taken |= ~np.isnan(history[variable])
     filled = history.hours[taken | ~np.isnan(history["tp"])]
@@ -49,6 +56,17 @@ def usual_step(seconds: Ints) -> int:
     steps = np.diff(np.sort(seconds, kind="stable"))
     steps = np.sort(steps[steps > 0], kind="stable")
     return int(steps[(len(steps) - 1) // 2]) if len(steps) else HOUR
+
+
+def _glitches(seconds: Ints, values: Floats, variable: str) -> Mask:
+    """Impossible values, and single ones that leap away from close neighbours on both sides."""
+    limits, steps = LIMITS[variable], np.diff(values)
+    bad = limits.exclude(values)
+    leaps = np.flatnonzero(np.abs(steps[:-1]) > limits.spike)
+    back = np.sign(steps[leaps]) * steps[leaps + 1] < -limits.spike
+    between_good = ~bad[leaps] & ~bad[leaps + 2] & (seconds[leaps + 2] - seconds[leaps] <= HOUR)
+    bad[leaps[back & between_good] + 1] = True
+    return bad
 
 
 def _nearest(seconds: Ints, values: Floats, labels: Ints, may_be_late: Mask) -> tuple[Floats, Mask]:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from tempcast.core import clock
+from tempcast.core.arrays import Mask
 from tempcast.core.clock import EARLIEST, LATEST, Hour
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.site import Site
 from tempcast.store.database import Database, transaction
 
+_COLUMNS = (*VARIABLES, "provisional", "late")
 _DECIMALS = 4
 _ROWS_AT_ONCE = 20_000
 
@@ -42,26 +44,59 @@ def span(db: Database, site: Site, *, prompt: bool = False) -> tuple[Hour, Hour]
     return (first[0], last[0]) if first else None
 
 
-def save(db: Database, site: Site, history: History, *, prompt: bool = False) -> Saved:
+def save(db: Database, site: Site, history: History, *, prompt: bool = False, watched_file: str | None = None) -> Saved:
     """Merge a series into the stored one. A new value wins, a gap erases nothing, and hours after now are ignored."""
     new = history.until(clock.current_hour())
     values = new.values.round(_DECIMALS)
     with transaction(db):
         old = load(db, site, new.start, new.end, prompt=prompt).between(new.start, new.end)
         given, held = np.isfinite(values), ~np.isnan(old.values)
-        added, replaced = given & ~held, given & held & (values != old.values)
+        added, replaced = given & ~held, differs(old, new)
         # The marks describe the temperature, so other variables that arrive later leave them alone.
         marked = given[:, 0] | (given.any(axis=1) & ~held[:, 0])
         provisional, late = np.where(marked, new.provisional, old.provisional), np.where(marked, new.late, old.late)
         changed = (added | replaced).any(axis=1) | (provisional != old.provisional) | (late != old.late)
         columns = (new.hours, *np.where(given, values, old.values).T, provisional.astype(int), late.astype(int))
         db.executemany(  # SQLite stores NaN as NULL
-            f"INSERT OR REPLACE INTO history VALUES ({site.id}, {int(prompt)}{', ?' * len(columns)})",
+            f"INSERT INTO history VALUES ({site.id}, {int(prompt)}{', ?' * len(columns)})"
+            f" ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS)}",
             zip(*(column[changed].tolist() for column in columns), strict=True),
         )
         if not prompt:
-            db.executemany(
-                f"INSERT INTO replaced VALUES ({site.id}, ?, ?, ?, {clock.now()})",
-                ((new.start + row, VARIABLES[at], old.values[row, at]) for row, at in np.argwhere(replaced).tolist()),
-            )
+            _keep_replaced(db, site, old, replaced, watched_file)
     return Saved(int(added.any(axis=1).sum()), int(replaced.any(axis=1).sum()))
+
+
+def differs(old: History, new: History) -> Mask:
+    """Where two series of the same hours both have a value, and it would not be stored as the same."""
+    return np.abs(old.values.round(_DECIMALS) - new.values.round(_DECIMALS)) > 0
+
+
+def note_undone(db: Database, site: Site, before: History, after: History) -> tuple[int, int]:
+    """Keep the values that an undo took away. Return how many hours went back to other values, and to none."""
+    changed, emptied = differs(before, after), ~np.isnan(before.values) & np.isnan(after.values)
+    _keep_replaced(db, site, before, changed | emptied, None)
+    return int(changed.any(axis=1).sum()), int((emptied.any(axis=1) & ~changed.any(axis=1)).sum())
+
+
+def superseded(db: Database, site: Site, new: History, watched_file: str) -> Mask:
+    """The values that were stored once, and are no longer, because of anything but this file's own changes."""
+    found, values = np.zeros(new.values.shape, bool), new.values.round(_DECIMALS)
+    for hour, variable, value in db.execute(
+        "SELECT hour, variable, value FROM replaced"
+        " WHERE site_id = ? AND hour BETWEEN ? AND ? AND watched_file IS NOT ?",
+        [site.id, new.start, new.end, watched_file],
+    ):
+        cell = hour - new.start, VARIABLES.index(variable)
+        found[cell] |= values[cell] == value
+    return found & (values != load(db, site, new.start, new.end).between(new.start, new.end).values)
+
+
+def _keep_replaced(db: Database, site: Site, old: History, replaced: Mask, watched_file: str | None) -> None:
+    db.executemany(
+        f"INSERT INTO replaced VALUES ({site.id}, ?, ?, ?, {clock.now()}, ?)",
+        (
+            (old.start + row, VARIABLES[at], old.values[row, at], watched_file)
+            for row, at in np.argwhere(replaced).tolist()
+        ),
+    )

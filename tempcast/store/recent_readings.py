@@ -31,7 +31,10 @@ def arrivals(db: Database, site: Site) -> Ints:
 
 
 def save(db: Database, site: Site, readings: RawReadings) -> None:
-    """Merge readings into the stored ones. A new value wins, and a gap erases nothing."""
+    """Merge readings into the stored ones. A new value wins, and a gap erases nothing.
+
+    Stored readings that lie between new ones, within half an hour of one, have been corrected by them and go.
+    """
     if not len(readings):
         return
     merged = ", ".join(f"coalesce(excluded.{name}, {name})" for name in VARIABLES)
@@ -40,6 +43,13 @@ def save(db: Database, site: Site, readings: RawReadings) -> None:
         # Instants from a wrong clock must not push out the real ones.
         oldest = min(max(int(readings.instants[-1]), held or EARLIEST * HOUR), clock.now()) - KEPT
         new = readings.where(readings.instants >= oldest)
+        stored = load(db, site, oldest).instants
+        stored = stored[(stored > readings.instants[0]) & (stored < readings.instants[-1])]
+        after = np.searchsorted(readings.instants, stored)
+        nearest = np.minimum(readings.instants[after] - stored, stored - readings.instants[after - 1])
+        corrected = stored[(nearest > 0) & (nearest <= HOUR // 2)]
+        statement = f"DELETE FROM recent_readings WHERE site_id = {site.id} AND taken_at = ?"
+        db.executemany(statement, zip(corrected.tolist()))
         db.executemany(
             f"INSERT INTO recent_readings VALUES ({site.id}, ?, {clock.now()}{', ?' * len(VARIABLES)})"
             f" ON CONFLICT DO UPDATE SET ({_VARIABLES}) = ({merged}) WHERE ({_VARIABLES}) IS NOT ({merged})",

@@ -21,7 +21,8 @@ from tempcast.core.version import State
 from tempcast.engine.fitting import fit_version
 from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import predict
-from tempcast.ingest.importing import ImportRequest, import_files
+from tempcast.ingest.import_request import ImportRequest
+from tempcast.ingest.importing import import_files
 from tempcast.jobs.backtest import Plan, backtest
 from tempcast.jobs.forecast import Question, forecast
 from tempcast.jobs.train import Training, train

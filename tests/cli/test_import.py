@@ -204,9 +204,9 @@ class TestGuidance:
         path = shared / "data/new_york.guidance.csv.gz"
         cli("import", path, "--guidance", *HERE)
         found, expected = guidance.load(workspace.db, workspace.site()), read_guidance(path)
-        order = np.lexsort((expected.known_at, expected.model, expected.valid))
-        np.testing.assert_array_equal(found.known_at, expected.known_at[order])
-        np.testing.assert_allclose(found.values, expected.values[order], atol=0.005)
+        ours, theirs = (np.lexsort((rows.known_at, rows.model, rows.valid)) for rows in (found, expected))
+        np.testing.assert_array_equal(found.known_at[ours], expected.known_at[theirs])
+        np.testing.assert_allclose(found.values[ours], expected.values[theirs], atol=0.005)
         assert workspace.site().source is None
 
     def test_rows_that_cannot_be_used_are_counted(self, cli, workspace):
@@ -215,10 +215,10 @@ class TestGuidance:
             "2024-03-05T00:30Z,2024-03-05T08:00Z,gfs,400,1\n2150-03-05T00:00Z,2150-03-05T07:00Z,gfs,3,1\n"
         )
         told = cli("import", write(gzip.compress((self.HEADER + rows).encode())), "--guidance", *HERE).stdout
-        assert "1 not known yet, 1 without a possible temperature, 1 repeated by a later row" in told
+        assert "1 in the future, 1 without a possible temperature, 1 repeated by a later row" in told
         found = guidance.load(workspace.db, workspace.site())
         assert (found.models, found.known_at.tolist()) == (("gfs",), [1709598600])
-        np.testing.assert_array_equal(found.values, [[4, np.nan, np.nan, np.nan]])
+        np.testing.assert_array_equal(found.values, [[4, np.nan, np.nan, np.nan, np.nan]])
         assert "0 of them new" in cli("import", "table.csv", "--guidance").stdout
 
     @pytest.mark.parametrize(

@@ -23,15 +23,16 @@ def memo(tmp_path):
 def test_answers_settle_the_next_file(cli, memo):
     answers = {"tz": "-05:00", "dates": "dmy", "station": None, "columns": {"t2m": "Probe"}, "units": {"t2m": "degF"}}
     memo("import", {"sheet": "east", LAYOUT: answers})
+    cli("sites")
+    assert query("SELECT sheet FROM layouts") == [("east",)]
     cli("import", write(LOGGED.format(41)))
     assert query("SELECT time, t2m FROM hourly_history ORDER BY time DESC LIMIT 1") == [("2024-02-01T12:00:00Z", 5)]
-    assert query("SELECT sheet FROM layouts") == [("east",)]
 
 
 def test_a_watched_file_is_not_imported_again(cli, memo, time_machine):
     time_machine.move_to("2024-01-18T06:40Z")
-    path = write("time,t2m\n2024-01-18T06:00Z,-3.25\n").resolve()
+    path = write("time,t2m\n2024-01-18T06:00Z,-3.125\n").resolve()
     memo("watched files", {str(path): [path.stat().st_mtime_ns, path.stat().st_size]})
     cli("sites", "watch", path)
     cli("daily", "--offline", "--no-pages")
-    assert not query("SELECT * FROM history WHERE t2m = -3.25")
+    assert not query("SELECT * FROM history WHERE t2m = -3.125")

@@ -1,27 +1,37 @@
 """What an import understood and stored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import datetime
 
 from tempcast.core.clock import to_datetime
 from tempcast.core.quality import Flag
-from tempcast.results.imported import Imported
-from tempcast.sources.table.rows import Understood
+from tempcast.results.imported import Imported, Undone
+from tempcast.sources.table.understood import Understood
 
 _FLAGS = {Flag.IMPOSSIBLE: "impossible", Flag.SPIKE: "in a spike", Flag.STUCK: "stuck"}
 
 
 def describe_import(imported: Imported) -> str:
     lines = []
-    for path, understood in imported.tables:
-        lines += [str(path), *_indented(_table_facts(understood))]
+    for file, understood in imported.tables:
+        lines += [file, *_indented(_table_facts(understood))]
     site = imported.site
     lines += [f"{site.name} ({site.latitude:g}, {site.longitude:g})", *_indented(_site_facts(imported))]
+    lines += _indented([("undo", imported.undo)] if imported.undo else [])
     lines += ["This was a dry run: nothing was stored."] * imported.dry_run
     # A header is the file's text, and must not steer the terminal.
     return "\n".join("".join(filter(str.isprintable, line)) for line in lines)
 
 
-def _indented(facts: Iterator[tuple[str, str]]) -> list[str]:
+def describe_undo(undone: Undone) -> str:
+    when = datetime.fromtimestamp(undone.imported_at, undone.site.clock)
+    effect = f"{undone.restored:,} hours have their old values again, and {undone.removed:,} that it added are gone"
+    if undone.guidance_rows:
+        effect = f"{undone.guidance_rows:,} rows of guidance are as they were before"
+    return f"{undone.site.name}: undid the import of {', '.join(undone.files)} from {when:%Y-%m-%d %H:%M}. {effect}."
+
+
+def _indented(facts: Iterable[tuple[str, str]]) -> list[str]:
     return [f"  {name:<10} {text}" for name, text in facts]
 
 
@@ -45,8 +55,7 @@ def _site_facts(imported: Imported) -> Iterator[tuple[str, str]]:
         if site.origin.credit:
             yield "credit", site.origin.credit
     yield "variables", ", ".join(imported.variables)
-    kept = " (the old values are kept)" * bool(imported.replaced)
-    yield "hours", f"{len(imported.hours):,} read: {imported.added:,} added, {imported.replaced:,} replaced{kept}"
+    yield "hours", f"{len(imported.hours):,} read: {imported.added:,} added, {imported.replaced:,} replaced"
     if imported.flagged:
         counts = (f"{count:,} {variable} {_FLAGS[flag]}" for (variable, flag), count in imported.flagged.items())
         yield "flagged", f"{', '.join(counts)} (stored, but not used)"

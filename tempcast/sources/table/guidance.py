@@ -14,8 +14,9 @@ from tempcast.core.site import check_name
 from tempcast.sources.table import times
 from tempcast.sources.table.layout import Table
 from tempcast.sources.table.measures import POSSIBLE, measure, measure_if_clear
-from tempcast.sources.table.rows import Rows, Understood, load_rows
+from tempcast.sources.table.rows import Rows, load_rows
 from tempcast.sources.table.stamps import parse_stamps
+from tempcast.sources.table.understood import IN_THE_FUTURE, Understood
 from tempcast.sources.table.units import parse_unit
 
 MOST_MODELS = 50
@@ -48,7 +49,7 @@ def read_guidance(table: Table, typed: Answers, remembered: Answers) -> Guidance
     between = rows.cells["valid"].to_numpy() % HOUR != 0
     rows.excuse(between, "a valid time between UTC hours", "Give guidance for whole UTC hours.")
     rows.drop(between, "valid between hours")
-    rows.drop(rows.cells["known_at"].to_numpy() > clock.now(), "not known yet")
+    rows.drop(rows.cells["known_at"].to_numpy() > clock.now(), IN_THE_FUTURE)
     _keep_named_models(rows)
     _keep_possible_values(rows)
     key = ["model", "known_at", "valid"]

@@ -13,6 +13,8 @@ _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)")
 _ASIDES = re.compile(r"\([^)]*:[^)]*\)")  # such as a logger's serial number
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|[CFK]$|TC)|(?<=[a-z])(?=°)")
 _FRACTION = re.compile(r"(?<=\d)[.,]\d+")  # or a height of 1.50 m would read as 50 m
+_CLOCK_NAMES = re.compile(rf"\b(utc|gmt|lst|cst|local|{'|'.join(names.ZONES)})\b")
+_CODES = re.compile("|".join(f"(?P<c{at}>{code})" for at, code in enumerate(names.CODES)))
 _LONGEST_LABEL = 300
 
 
@@ -84,8 +86,8 @@ def _words_and_unit(label: str) -> tuple[str, Unit | None]:
 
 
 def _code(words: str) -> tuple[str, str | None] | None:
-    joined = re.sub(r" |\b(utc|gmt|lst|local)\b", "", words)
-    return next((meaning for code, meaning in names.CODES.items() if re.fullmatch(code, joined)), None)
+    match = _CODES.fullmatch(_CLOCK_NAMES.sub("", words).replace(" ", ""))
+    return list(names.CODES.values())[int(match.lastgroup[1:])] if match and match.lastgroup else None
 
 
 def _role(words: str, more: str, unit: Unit | None) -> str | None:

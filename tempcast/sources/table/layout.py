@@ -7,27 +7,23 @@ import re
 import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import groupby, zip_longest
-from pathlib import Path
+from itertools import groupby, islice, zip_longest
 
 import pandas as pd
 
 from tempcast.core.errors import TempcastError
 from tempcast.sources.table.labels import Column, describe, role_of
-from tempcast.sources.table.preamble import stated_place, stated_zone
-from tempcast.sources.table.stamps import is_stamp
-from tempcast.sources.table.text import fold, read_texts
+from tempcast.sources.table.stamps import DATED, is_stamp, starts_as_date
+from tempcast.sources.table.text import fold, refuse_other_formats
 from tempcast.sources.table.units import parse_unit
 
 MOST_COLUMNS = 1000
+LONGEST_LINE = 50_000
 
 _HEAD_LINES, _HEAD_BYTES = 1000, 500_000
-_LONGEST_LINE = 50_000
-_DATED = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d[-/ ][^\W\d]{3,9}[-/ ]\d|\d:\d\d|(?<![\d.])((19|20)\d\d|\d{5,19})(?!\d)")
+_FIRST_ROWS = 30
+_TITLE_LINES = 60  # in which a header is looked for before the separator is known
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
-_STARTS_AS_DATE = re.compile(
-    r"(?i)((mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\w*\W+)*\d"
-)
 _WRAPPED_CELL = re.compile(r'(?<![^,;\t\n])"[^"]{0,300}"(?![^,;\t\n])')
 _WORD = re.compile(r"[^\W\d_]")
 _SPACES = " "
@@ -37,13 +33,26 @@ Row = list[str]
 
 @dataclass(frozen=True)
 class Table:
+    text: bytes
+    body_start: int  # where the rows start in `text`
+    body_end: int
+    first_line: int  # of the body, counted from 1
+    separator: str
     preamble: Sequence[Row]
+    names: Row  # the header's row of names, empty if there is no header
     columns: Sequence[Column]
     sample: Row  # a typical row, as long as `columns`
-    separator: str
-    body: memoryview
-    first_line: int  # of the body, counted from 1
+    first_rows: Sequence[Row]  # each as long as `columns`
     notes: Sequence[str]
+    sheet: str | None = None
+
+    @property
+    def head(self) -> str:
+        """All that stands above the rows."""
+        return self.text[: self.body_start].decode(errors="ignore")
+
+    def first_cells(self, column: Column) -> list[str]:
+        return [row[column.position] for row in self.first_rows if row[column.position].strip("-")]
 
     @property
     def layout(self) -> str:
@@ -58,17 +67,18 @@ class Table:
         """
         beyond = len(self.columns)
         header = self.separator.join(map(str, range(beyond + 1)))
+        body = memoryview(self.text)[self.body_start : self.body_end]
         try:
             with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
                 cells = pd.read_csv(
-                    io.BytesIO(f"{header}\n".encode() + self.body),
+                    io.BytesIO(f"{header}\n".encode() + body),
                     sep=r"\s+" if self.separator == _SPACES else self.separator,
                     usecols=sorted({beyond, *(column.position for column in (*numbers, *texts, *times))}),
                     dtype={str(column.position): object for column in texts},
                     parse_dates=[str(column.position) for column in times],
                     date_format="ISO8601",
                     index_col=False,
-                    skipinitialspace=f"{self.separator} ".encode() in self.body[:_HEAD_BYTES].tobytes(),
+                    skipinitialspace=f"{self.separator} ".encode() in body[:_HEAD_BYTES].tobytes(),
                     skip_blank_lines=False,
                 )
         except pd.errors.ParserError as error:
@@ -78,52 +88,51 @@ class Table:
         return cells.dropna(how="all") if cells.iloc[:, 0].hasnans else cells
 
 
-def open_table(path: Path, sheet: str | None = None) -> Table:
-    """The file's table. Of several sheets or zipped files, the named one or the only one that holds a table."""
-    texts = read_texts(path)
-    if len(texts) > 1:
-        names = [sheet] if sheet and sheet in texts else [name for name, text in texts.items() if _holds_readings(text)]
-        if len(names) != 1:
-            raise TempcastError(f"say which part to read with --sheet: {', '.join(names or texts)}.")
-        return _find_table(texts[names[0]])
-    return _find_table(next(iter(texts.values()), b""))
+def has_rows(text: bytes) -> bool:
+    return DATED.search(text[:_HEAD_BYTES].decode(errors="ignore")) is not None
 
 
-def _holds_readings(text: bytes) -> bool:
-    try:
-        return any(column.role == "t2m" for column in _find_table(text).columns)
-    except TempcastError:
-        return False
-
-
-def _find_table(text: bytes) -> Table:
+def find_table(text: bytes, lines_above: int = 0) -> Table:
+    """The first table of readings in a text, running to the end of it."""
+    refuse_other_formats(text)
     head = _WRAPPED_CELL.sub(lambda cell: cell[0].replace("\n", " "), text[:_HEAD_BYTES].decode(errors="ignore"))
     lines = head.split("\n", _HEAD_LINES)[:_HEAD_LINES]
-    dated = [number for number, line in enumerate(lines) if _DATED.search(line) and not line.startswith("#")]
-    if not dated:
-        raise TempcastError("it has no rows with a time and a reading. Check that the export is complete.")
+    dated = _dated_lines(lines)
     typical = dated[(len(dated) - 1) * 2 // 3 + (len(dated) == 2)]  # past the titles, and short of any footer
     separator = _separator(lines[typical])
-    if separator == _SPACES and _is_aligned(lines[typical]):
-        return _find_table(re.sub(rb" {2,}", b"\t", re.sub(rb"(?m)^ +", b"", text)))
-    rows = [_split(line, separator) for line in lines[: typical + 1]]
+    rows = [split(line, separator) for line in lines[: typical + 1]]
     if max(map(len, rows)) > MOST_COLUMNS:
         raise TempcastError(f"it is past the limit of {MOST_COLUMNS} columns. Export fewer.")
     top, main, end = _header_rows(rows)
+    if separator == _SPACES and "  " in lines[typical].strip():
+        if _has_spaces_in_cells(lines[typical], lines[main] if end else None):
+            return find_table(re.sub(rb" {2,}", b"\t", re.sub(rb"(?m)^ +", b"", text)), lines_above)
+        for at in range(top, end):
+            if len(rows[at]) != len(rows[typical]):
+                rows[at] = _by_position(lines[at], lines[typical])
     columns = _columns(rows[:main], rows[top:main], rows[main:end], rows[typical])
-    sample = (rows[typical] + [""] * len(columns))[: len(columns)]
-    start = sum(len(line.encode()) + 1 for line in lines[:end])
-    stop, notes = None, []
-    if any(len(row) > 1 and is_stamp(row[0]) and _STARTS_AS_DATE.match(row[0]) for row in rows[:main]):
-        notes.append(f"The dated rows above the header on line {main + 1} were not read.")
-    # Joined exports may differ in the clock or the place above their headers, and only the first one is read.
-    joinable = not (stated_zone(rows[:main]) or stated_place(rows[:main]))
-    if end and (stop := _next_table(text, start, separator, rows[main], joinable=joinable)):
-        line = text.count(b"\n", 0, stop) + 1
-        notes.append(f"Another table starts on line {line} and was not read. Give it a file of its own.")
-    elif stop := _torn_line(text, separator):
+    first_rows = [split(lines[at], separator) for at in islice((at for at in dated if at >= end), _FIRST_ROWS)]
+    sample, *first_rows = ((row + [""] * len(columns))[: len(columns)] for row in (rows[typical], *first_rows))
+    notes = []
+    if any(len(row) > 1 and is_stamp(row[0]) and starts_as_date(row[0]) for row in rows[:main]):
+        notes.append(f"The dated rows above the header on line {lines_above + main + 1} were not read.")
+    if (stop := _torn_line(text, separator)) < len(text):
         notes.append("The last line is cut short and was not read.")
-    return Table(rows[:main], columns, sample, separator, memoryview(text)[start:stop], end + 1, notes)
+    start, names = sum(len(line.encode()) + 1 for line in lines[:end]), rows[main] if end else []
+    return Table(
+        text, start, stop, lines_above + end + 1, separator, rows[:main], names, columns, sample, first_rows, notes
+    )
+
+
+def _dated_lines(lines: Sequence[str]) -> list[int]:
+    """The numbers of the lines that could be readings. Those above a clear header are titles."""
+    dated = [number for number, line in enumerate(lines) if DATED.search(line) and not line.startswith("#")]
+    if not dated:
+        raise TempcastError("it has no rows with a time and a reading. Check that the export is complete.")
+    for number, line in enumerate(lines[: min(dated[-1], _TITLE_LINES)]):
+        if is_header(re.split(r"[\t;|,]", line[:LONGEST_LINE].replace('"', ""))[:MOST_COLUMNS]):
+            return [below for below in dated if below > number]
+    return dated
 
 
 def _separator(line: str) -> str:
@@ -134,24 +143,40 @@ def _separator(line: str) -> str:
     return sniffer.sniff(start + " x", "".join(sniffer.preferred)).delimiter
 
 
-def _is_aligned(line: str) -> bool:
+def _has_spaces_in_cells(line: str, header: str | None) -> bool:
     """Whether wide gaps part the columns, while single spaces lie inside a time."""
     cells = re.split(r" {2,}", line.strip())
-    return len(cells) > 1 and any(re.fullmatch(r"\S+ \d\d?:[\d:]+( \w+)?", cell) for cell in cells)
+    fits = header is None or len(re.split(r" {2,}", header.strip())) == len(cells)
+    return fits and any(re.fullmatch(r"\S+ \d\d?:[\d:]+( \w+)?", cell) for cell in cells)
 
 
-def _split(line: str, separator: str) -> Row:
+def _by_position(heading: str, line: str) -> Row:
+    """The words of a heading, each given to the cell of the line that it stands most nearly above."""
+    spans = [cell.span() for cell in re.finditer(r"\S+", line)]
+    words: list[Row] = [[] for _ in spans]
+    for word in islice(re.finditer(r"[^\s#]+", heading), MOST_COLUMNS):
+        overlaps = [min(end, word.end()) - max(start, word.start()) for start, end in spans]
+        words[overlaps.index(max(overlaps))].append(word[0])
+    return [" ".join(above) for above in words]
+
+
+def split(line: str, separator: str) -> Row:
     line = line.lstrip("#") if not line.startswith(f"#{separator}") or separator == _SPACES else line
     line = line.strip() if separator == _SPACES else line
-    cells = next(csv.reader([line[:_LONGEST_LINE]], delimiter=separator, skipinitialspace=True), [])
+    cells = next(csv.reader([line[:LONGEST_LINE]], delimiter=separator, skipinitialspace=True), [])
     return [cell.strip() for cell in cells]
 
 
-def _is_heading(row: Row) -> bool:
+def is_heading(row: Row) -> bool:
     filled = [cell for cell in row if cell]
-    if any(_STARTS_AS_DATE.match(cell) and _DATED.search(cell) for cell in filled):
+    if any(map(starts_as_date, filled)):
         return False
     return any(map(_WORD.search, filled)) and sum(bool(_NUMBER.fullmatch(cell)) for cell in filled) <= len(filled) // 8
+
+
+def is_header(row: Row) -> bool:
+    """Whether a row names a time and something else that tempcast knows."""
+    return is_heading(row) and _known(row) >= 4
 
 
 def _known(row: Row) -> int:
@@ -162,7 +187,7 @@ def _known(row: Row) -> int:
 
 def _header_rows(rows: list[Row]) -> tuple[int, int, int]:
     """Where the header starts, its row of names, and where it ends. The last of `rows` is a typical reading."""
-    runs = [list(run) for heading, run in groupby(range(len(rows) - 1), lambda at: _is_heading(rows[at])) if heading]
+    runs = [list(run) for heading, run in groupby(range(len(rows) - 1), lambda at: is_heading(rows[at])) if heading]
     wide = [[at for at in run if len(rows[at]) > 1] for run in runs]
     blocks = [
         (run, max(reversed(named), key=lambda at: _known(rows[at])))
@@ -173,8 +198,13 @@ def _header_rows(rows: list[Row]) -> tuple[int, int, int]:
         return 0, 0, 0
     # A file may hold a small table before the large one, or repeat its header where exports were joined.
     nearest = max(reversed(blocks), key=lambda block: min(_known(rows[block[1]]), 2))
-    run, main = next(block for block in blocks if rows[block[1]] == rows[nearest[1]])
+    run, main = next(block for block in blocks if _words(rows[block[1]]) == _words(rows[nearest[1]]))
     return max(run[0], main - 1), main, run[-1] + 1
+
+
+def _words(names: Row) -> list[str]:
+    """What names say, apart from units and clocks."""
+    return [role_of(name) or describe(0, name).words for name in names]
 
 
 def _columns(preamble: list[Row], above: list[Row], header: list[Row], sample: Row) -> list[Column]:
@@ -189,10 +219,12 @@ def _columns(preamble: list[Row], above: list[Row], header: list[Row], sample: R
         ]
 
     columns = described([])
-    # The row above is as likely a title, so it is read only if the names cannot stand without it.
-    if above and len(above[0]) == len(names) and sum(column.role == "t2m" for column in columns) != 1:
+    # The row above is as likely a title, so it is read only if it settles which column is the temperature.
+    if above and len(above[0]) == len(names):
         grouped = described(above[0])
-        return grouped if any(column.role == "t2m" for column in grouped) else columns
+        alone, together = ([column.position for column in read if column.role == "t2m"] for read in (columns, grouped))
+        if together and not (len(alone) == 1 and alone[0] in together):
+            return grouped
     return columns
 
 
@@ -202,22 +234,8 @@ def _legend(line: str) -> tuple[str, str] | None:
     return (fold(match[1]), match[2]) if match and "(" in match[2] else None
 
 
-def _next_table(text: bytes, start: int, separator: str, header: Row, *, joinable: bool) -> int | None:
-    """Where another header starts, such as that of daily values after the hourly ones."""
-    name = next((cell for cell in header if role_of(cell) in ("time", "year")), "")
-    while name and (found := text.find(name.encode(), start)) >= 0:
-        begins = text.rfind(b"\n", 0, found) + 1
-        line = text[begins : found + _LONGEST_LINE].partition(b"\n")[0]
-        row, start = _split(line.decode(errors="ignore"), separator), begins + len(line)
-        if not _is_heading(row):
-            return None  # the name is a word of the rows themselves
-        if name in row and sum(map(bool, row)) > 1 and not (joinable and row == header):
-            return begins
-    return None
-
-
-def _torn_line(text: bytes, separator: str) -> int | None:
-    """Where a last line starts that a logger had not finished writing. Its last number may lack digits."""
-    *_, previous, last = ("\n" + text[-2 * _LONGEST_LINE :].decode(errors="ignore")).split("\n")
-    torn = _DATED.search(last) and len(_split(last, separator)) < len(_split(previous, separator))
-    return text.rfind(b"\n") + 1 if torn else None
+def _torn_line(text: bytes, separator: str) -> int:
+    """Where the whole lines end. A last line that a logger has not finished may lack digits of its last number."""
+    *_, previous, last = ("\n" + text[-2 * LONGEST_LINE :].decode(errors="ignore")).split("\n")
+    torn = DATED.search(last) and len(split(last, separator)) < len(split(previous, separator))
+    return text.rfind(b"\n") + 1 if torn else len(text)

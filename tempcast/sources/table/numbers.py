@@ -12,10 +12,15 @@ from tempcast.sources.table.units import Unit, parse_unit
 
 _NUMBER = re.compile(r"([-+]?) ?((?:\d{1,3}(?:[ ',.]\d{3})+(?=[.,]\d|\D|$)|\d*)(?:[.,]\d*)?)(e[-+]?\d+)? ?(.*)")
 _CODED_TENTHS = re.compile(r"([+-]\d{4}),\w")  # NOAA's +0023,1 is 2.3 °C and a quality code
-_COMPASS = ("n", "nne", "ne", "ene", "e", "ese", "se", "sse", "s", "ssw", "sw", "wsw", "w", "wnw", "nw", "nnw")
+_POINTS = ("n", "nne", "ne", "ene", "e", "ese", "se", "sse", "s", "ssw", "sw", "wsw", "w", "wnw", "nw", "nnw")
+COMPASS = {point: 22.5 * step for step, point in enumerate(_POINTS)} | {
+    "north": 0,
+    "east": 90,
+    "south": 180,
+    "west": 270,
+}
 _WORDS: dict[str, dict[str, float]] = {
-    "direction": {point: 22.5 * step for step, point in enumerate(_COMPASS)}
-    | {"north": 0, "east": 90, "south": 180, "west": 270},
+    "direction": COMPASS,
     "wind": {"calm": 0},
     "tp": {"t": 0, "trace": 0},
 }

@@ -5,6 +5,7 @@ from dataclasses import replace
 from tempcast.core.answers import Answers
 from tempcast.core.clock import parse_zone
 from tempcast.core.errors import UsageError
+from tempcast.sources.table import rain
 from tempcast.sources.table.names import ROLES
 from tempcast.sources.table.units import KINDS, UNITS, parse_unit
 
@@ -18,6 +19,8 @@ def checked(typed: Answers) -> Answers:
     dates = typed.dates and typed.dates.lower()
     if dates not in (None, *DATE_ORDERS):
         raise UsageError(f"--dates takes one of {', '.join(DATE_ORDERS)}, not {dates!r}.")
+    if typed.rain not in (None, *rain.KINDS):
+        raise UsageError(f"--rain takes one of {', '.join(rain.KINDS)}, not {typed.rain!r}.")
     for option, given, known in (("--column", typed.columns, ROLES), ("--unit", typed.units, tuple(KINDS))):
         if unknown := [role for role in given if role not in known]:
             raise UsageError(f"{option} does not know {unknown[0]!r}. It takes: {', '.join(known)}.")

@@ -5,21 +5,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tempcast.core import clock
-from tempcast.core.answers import Answers
+from tempcast.core.answers import Answers, Logger
 from tempcast.core.arrays import Floats, Ints, Mask
 from tempcast.core.clock import HOUR
 from tempcast.core.errors import TempcastError
 from tempcast.core.site import Origin
 from tempcast.sources.derived import dew_point, wind_components
 from tempcast.sources.hourly import usual_step
-from tempcast.sources.table import names, preamble, stations, times
+from tempcast.sources.table import names, preamble, states, stations, times
+from tempcast.sources.table.contents import holding_numbers
 from tempcast.sources.table.layout import Table
 from tempcast.sources.table.measures import POSSIBLE, Measure, measure, measure_if_clear
 from tempcast.sources.table.metar import metar_temperatures
+from tempcast.sources.table.questions import Question
 from tempcast.sources.table.rain import read_rain
-from tempcast.sources.table.rows import Rows, Understood, listed, load_rows
+from tempcast.sources.table.rows import Rows, listed, load_rows
 from tempcast.sources.table.time_columns import read_stamps
+from tempcast.sources.table.understood import Understood
+from tempcast.sources.table.units import Unit
 
 OWN_THERMOMETER = Origin("thermometer", "imported readings")
 
@@ -34,7 +37,9 @@ class Readings:
     place: tuple[float, float] | None
     origin: Origin | None  # None for the plain table, which may hold anything
     answers: Answers  # what settles the next table of this layout
-    unit_remembered: bool  # nothing but an earlier answer gives the temperature's unit
+    unit: Unit | None  # of the temperature
+    unit_stated: bool  # by the file itself
+    logger: Logger
     understood: Understood
 
 
@@ -45,30 +50,47 @@ def read_readings(table: Table, typed: Answers, remembered: Answers) -> Readings
     stamps, time_columns = read_stamps(rows)
     rows.used["time"] = " + ".join(repr(column.header) for column in time_columns)
     times.keep_readable(rows, "time", stamps)
+    states.gather_entities(rows)
     stations.keep_one_station(rows)
-    _refuse_daily(rows, timed=stamps.timed)
+    changes_only = states.holds_states(rows)
+    if not changes_only:
+        _refuse_daily(rows, timed=stamps.timed)
     place = stations.place_in_columns(rows) or preamble.stated_place(table.preamble)
     clock_used = times.move_to_utc(rows, "time", time_columns)
-    rows.drop(rows.cells["time"].to_numpy() > clock.now(), "in the future")
     if not len(rows):
-        raise TempcastError("none of its times can be used, or all are in the future. Check --tz and --dates.")
+        raise TempcastError("none of its times can be used. Give the logger's fixed offset as --tz.")
+    if changes_only:
+        states.fill_states(rows)
+    times.drop_strays(rows)
+    times.drop_future(rows)
 
     seconds = rows.cells["time"].to_numpy(np.int64)
     t2m = measure(rows, "t2m")
     columns = _variables(rows, seconds, t2m)
     if clashes := stations.count_clashes(seconds, columns["t2m"]):
         rows.notes.append(f"{clashes:,} times come again with another temperature. The later row was taken.")
-    if (step := usual_step(seconds)) > 1.5 * HOUR:
-        rows.notes.append(f"Readings are {step / HOUR:.0f} hours apart. Forecasts need hourly ones to do well.")
     provisional = _provisional(rows)
     rows.drop(np.all([np.isnan(values) for values in columns.values()], axis=0), "without a reading")
     if np.isnan(columns["t2m"]).all():
         raise TempcastError("it has no temperature, only marks for missing values. Check that the export is complete.")
-    plain = t2m is not None and t2m.column.words == "t2m"
-    origin = preamble.stated_origin(table.preamble) or (None if plain else OWN_THERMOMETER)
-    remembered_unit = bool(t2m and t2m.remembered)
-    understood = rows.understood(clock_used + (f"; dates are {stamps.order}" if stamps.order else ""))
-    return Readings(seconds, columns, provisional, place, origin, rows.answers, remembered_unit, understood)
+    if changes_only:
+        seconds, columns = states.held_on_the_hours(seconds, columns)
+        provisional = np.zeros(len(seconds), bool)
+    if len(seconds) > 2 and (step := usual_step(seconds)) > 1.5 * HOUR:
+        rows.notes.append(f"Readings are {step / HOUR:.0f} hours apart. Forecasts need hourly ones to do well.")
+    plain = t2m is not None and (t2m.column.words == "t2m" or not table.names)
+    return Readings(
+        seconds,
+        columns,
+        provisional,
+        place,
+        origin=preamble.stated_origin(table.preamble) or (None if plain else OWN_THERMOMETER),
+        answers=rows.answers,
+        unit=t2m.unit if t2m else None,
+        unit_stated=t2m is None or (t2m.stated and bool(table.names)),
+        logger=preamble.stated_logger(table.preamble, table.names),
+        understood=rows.understood(clock_used + (f"; dates are {stamps.order}" if stamps.order else "")),
+    )
 
 
 def _refuse_daily(rows: Rows, *, timed: bool) -> None:
@@ -88,7 +110,7 @@ def _variables(rows: Rows, seconds: Ints, t2m: Measure | None) -> dict[str, Floa
             columns[role] = found.values
     if "d2m" not in columns and (humidity := measure_if_clear(rows, "humidity")):
         columns["d2m"] = dew_point(t2m.values, humidity.values)
-    if "u10" not in columns and rows.having("wind"):
+    if "u10" not in columns and rows.having("wind", "direction"):
         columns |= _wind(rows)
     if (rain := read_rain(rows, seconds)) is not None:
         columns["tp"] = rain
@@ -104,17 +126,23 @@ def _from_reports(rows: Rows) -> dict[str, Floats]:
     for reports in rows.having("metar"):
         rows.used["t2m"] = rows.used["d2m"] = f"the text of {reports.header!r}"
         return metar_temperatures(rows[reports])
-    for empty in rows.having("t2m"):
-        raise TempcastError(f"{empty.header!r} holds no numbers. Name another column with --column t2m=HEADER.")
+    unnamed = holding_numbers(rows.table, [column for column in rows.columns if not column.role])
+    unnamed = [column for column in unnamed if not column.stated or column.stated.measures("t2m")]
+    unnamed.sort(key=lambda column: (not column.stated, not column.says(names.WORDS["t2m"])))
+    if empty := rows.having("t2m"):
+        raise TempcastError(f"{empty[0].header!r} holds no numbers. Name another column with --column t2m=HEADER.")
     headers = listed([column.header for column in rows.columns])
-    raise TempcastError(f"no column is clearly the air temperature. Name it with --column t2m=HEADER: {headers}.")
+    message = f"no column is clearly the air temperature. Name it with --column t2m=HEADER: {headers}."
+    raise Question(message, *rows.choices("t2m", unnamed))
 
 
 def _wind(rows: Rows) -> dict[str, Floats]:
     speed, direction = measure_if_clear(rows, "wind"), measure_if_clear(rows, "direction")
     if not (speed and direction):
-        if speed:
+        if speed and not rows.having("direction"):
             rows.notes.append("wind was left out: it needs a direction too. Name one with --column direction=HEADER.")
+        elif direction and not rows.having("wind"):
+            rows.notes.append("wind was left out: it needs a speed too. Name one with --column wind=HEADER.")
         rows.used = {role: text for role, text in rows.used.items() if role not in ("wind", "direction")}
         return {}
     speeds, degrees = (

@@ -1,7 +1,7 @@
 """A table while it is read: the role of each column, the rows still kept, and an account of the rest."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -9,31 +9,20 @@ import pandas as pd
 from tempcast.core.answers import Answers
 from tempcast.core.arrays import Ints, Mask
 from tempcast.core.errors import TempcastError
-from tempcast.sources.table.labels import Column
+from tempcast.sources.table.contents import by_contents
+from tempcast.sources.table.labels import Column, describe
 from tempcast.sources.table.layout import Table
-from tempcast.sources.table.stamps import is_date, is_iso, is_stamp
+from tempcast.sources.table.questions import Question
+from tempcast.sources.table.stamps import is_iso
 from tempcast.sources.table.text import fold
+from tempcast.sources.table.understood import Understood
 from tempcast.sources.table.units import KINDS
 
 CHOSEN = 3  # the rank of a column that the user named
 
 _FEW = 0.01  # up to this share of bad rows are accidents; more mean that the table was misunderstood
 _NAMES_SHOWN = 30
-
-
-@dataclass(frozen=True)
-class Understood:
-    """How a table was read, for the user to check."""
-
-    columns: Mapping[str, str]  # role: its column and unit, in words
-    clock: str
-    rows: int
-    dropped: Mapping[str, int]  # reason: rows
-    notes: tuple[str, ...]
-
-    @property
-    def kept(self) -> int:
-        return self.rows - sum(self.dropped.values())
+_LONGEST_ANSWER = 40  # characters
 
 
 @dataclass
@@ -60,6 +49,9 @@ class Rows:
     def having(self, *roles: str) -> list[Column]:
         return [column for column in self.columns if column.role in roles]
 
+    def choices(self, role: str, columns: Sequence[Column]) -> list[Answers]:
+        return [choice(self.table, role, column) for column in columns]
+
     def drop(self, unwanted: Mask, reason: str) -> None:
         if unwanted.any():
             self.dropped[reason] += int(unwanted.sum())
@@ -81,9 +73,9 @@ class Rows:
 
 def load_rows(table: Table, typed: Answers, remembered: Answers) -> Rows:
     answers = remembered | replace(typed, tz=None)  # a zone is remembered only once it was needed
-    columns = _with_times(table)
+    columns = by_contents(table)
     for role, header in answers.columns.items():
-        position = None if fold(header) == "none" else _position(table.columns, header)
+        position = None if fold(header) == "none" else _position(table, role, header)
         columns = [replace(column, role=None) if column.role == role else column for column in columns]
         if position is not None:
             named = table.columns[position]
@@ -97,7 +89,8 @@ def load_rows(table: Table, typed: Answers, remembered: Answers) -> Rows:
     rows = Rows(table, typed, answers, columns, table.cells(numbers, texts, times), notes=list(table.notes))
     beyond = rows.cells[len(columns)]
     extra = beyond.notna().to_numpy().copy()
-    extra[extra] = beyond[extra].astype(str).str.strip() != ""
+    if extra.any():
+        extra[extra] = beyond[extra].astype(str).str.strip() != ""
     advice = "Name every column; a decimal comma needs another separator or quotation marks."
     rows.excuse(extra, "more cells than the header has names", advice)
     rows.drop(extra, "with too many cells")
@@ -108,19 +101,16 @@ def listed(names: Sequence[object]) -> str:
     return ", ".join(repr(str(name)[:80]) for name in names[:_NAMES_SHOWN]) + (", ..." if names[_NAMES_SHOWN:] else "")
 
 
-def _with_times(table: Table) -> list[Column]:
-    """The columns, of which any that holds times will do as the time where no name says so."""
-    cells = list(zip(table.columns, table.sample, strict=True))
-    if any(column.role == "year" or (column.role == "time" and is_date(cell)) for column, cell in cells):
-        return list(table.columns)
-    dated = [column for column, cell in cells if is_stamp(cell)] or [column for column, cell in cells if is_date(cell)][
-        :1
-    ]
-    return [replace(column, role=column.role or "time") if column in dated else column for column in table.columns]
+def choice(table: Table, role: str, column: Column) -> Answers:
+    """The answer that names a column: by its header, or by its number where the header would not do."""
+    header = column.header
+    alone = sum(fold(other.header) == fold(header) for other in table.columns) == 1
+    plain = table.names and header.isprintable() and 0 < len(header) <= _LONGEST_ANSWER and fold(header) != "none"
+    return Answers(columns={role: header if alone and plain else str(column.position + 1)})
 
 
-def _position(columns: Sequence[Column], typed: str) -> int:
-    wanted = fold(typed)
+def _position(table: Table, role: str, typed: str) -> int:
+    wanted, columns = fold(typed), table.columns
     same = [column for column in columns if fold(column.header) == wanted]
     if not same and wanted.isdecimal() and 1 <= int(wanted) <= len(columns):
         return int(wanted) - 1
@@ -128,10 +118,15 @@ def _position(columns: Sequence[Column], typed: str) -> int:
         same
         or [column for column in columns if column.words == wanted]
         or [column for column in columns if fold(column.header).startswith(wanted)]
+        or [column for column in columns if column.words == describe(0, typed).words]  # in a later table's unit
     )
     if len(found) == 1:
         return found[0].position
     if found:
         numbers = " or ".join(str(column.position + 1) for column in found)
-        raise TempcastError(f"several columns are named {typed!r}. Give --column the number of one: {numbers}.")
-    raise TempcastError(f"it has no column {typed!r}. It has: {listed([column.header for column in columns])}.")
+        message = f"several columns are named {typed!r}. Give --column the number of one: {numbers}."
+        raise Question(message, *(choice(table, role, column) for column in found))
+    raise Question(
+        f"it has no column {typed!r}. It has: {listed([column.header for column in columns])}.",
+        *(choice(table, role, column) for column in columns if column.role == role),
+    )

@@ -8,7 +8,8 @@ import numpy as np
 from tempcast.core.arrays import Ints
 from tempcast.core.clock import HOUR
 from tempcast.core.history import History
-from tempcast.sources.hourly import nearest_hour, to_hourly, usual_step
+from tempcast.core.raw_readings import RawReadings
+from tempcast.sources.hourly import TOLERANCE, nearest_hour, to_hourly, usual_step
 from tempcast.sources.table.readings import Readings
 
 _SAME = 1e-3  # °C
@@ -29,9 +30,9 @@ class Series:
         return replace(new, values=np.where(yields, np.nan, new.values), late=late)
 
 
-def join(tables: Sequence[Readings]) -> Series:
-    """Where tables overlap, the later one wins."""
-    parts = [part for part in map(_series, tables) if len(part.history)]
+def join(tables: Sequence[Readings], earlier: RawReadings) -> Series:
+    """Where tables overlap, the later one wins. `earlier` readings complete the hours in which they start and end."""
+    parts = [part for part in (_series(table, earlier) for table in tables) if len(part.history)]
     start, end = min(part.history.start for part in parts), max(part.history.end for part in parts)
     history, disagreements = History.blank(start, end), 0
     for part in parts:
@@ -44,7 +45,8 @@ def join(tables: Sequence[Readings]) -> Series:
     if len(tables) > 1 and all("tp" in table.columns for table in tables):
         rain = to_hourly(seconds, {"tp": np.concatenate([table.columns["tp"] for table in tables])})
         np.copyto(history["tp"], rain.between(start, end)["tp"], where=np.isnan(history["tp"]))
-    return Series(history, _edges(seconds), disagreements)
+    edges = np.concatenate([part.edges for part in parts])
+    return Series(history, np.intersect1d(edges, nearest_hour(np.array([seconds.min(), seconds.max()]))), disagreements)
 
 
 def overlay(history: History, new: History) -> None:
@@ -55,10 +57,17 @@ def overlay(history: History, new: History) -> None:
     np.copyto(history.provisional[rows], new.provisional, where=given[:, 0])
 
 
-def _series(table: Readings) -> Series:
-    history = to_hourly(table.seconds, table.columns)
+def _series(table: Readings, earlier: RawReadings) -> Series:
+    seconds, columns = table.seconds, table.columns
+    first, last = int(seconds.min()), int(seconds.max())
+    distance = np.maximum(first - earlier.instants, earlier.instants - last)
+    if len(beside := earlier.where((distance > 0) & (distance <= 2 * HOUR))):
+        seconds = np.concatenate([beside.instants, seconds])
+        columns = {variable: np.concatenate([beside[variable], values]) for variable, values in columns.items()}
+    history = to_hourly(seconds, columns)
+    history = history.between(max(history.start, (first + TOLERANCE) // HOUR), min(history.end, -(-last // HOUR)))
     provisional = np.isin(history.hours, nearest_hour(table.seconds[table.provisional]))
-    return Series(replace(history, provisional=provisional), _edges(table.seconds))
+    return Series(replace(history, provisional=provisional), _edges(seconds))
 
 
 def _edges(seconds: Ints) -> Ints:

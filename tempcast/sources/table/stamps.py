@@ -8,22 +8,32 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tempcast.core.answers import Answers
 from tempcast.core.arrays import Floats, Mask
 from tempcast.core.clock import DAY, EARLIEST, HOUR, LATEST
-from tempcast.core.errors import TempcastError
+from tempcast.sources.table import names
+from tempcast.sources.table.questions import Question
 from tempcast.sources.table.text import fold
 
 SECONDS_A_DAY = DAY * HOUR
 
 _ZONE = r"(?P<zone>(?:z|utc|gmt)?(?: ?(?P<sign>[+-])(?P<east>\d\d?):?(?P<more>\d\d)?)?)"
 _CLOCK = re.compile(
-    r"(?<![\d:])(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
-    rf" ?(?:(?P<half>[ap])\.? ?(?:m\.?)?(?![a-z]))? ?{_ZONE}(?: ?(?:[a-z]{{1,3}}t|utc|me?s?z|uhr)\b)?(?![\d/.-])"
+    r"(?<![\d:])(?P<hour>\d\d?)[:h时時](?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
+    rf" ?(?:(?P<half>[ap])\.? ?(?:m\.?)?(?![a-z]))? ?{_ZONE}"
+    r"(?: ?(?P<name>[a-z]{1,3}t|utc|me?s?z|uhr)\b)?(?![\d/.-])"
 )
 _ISO = re.compile(r"0000-00-00[T ]00:00(?::00(?:\.0+)?)?(Z|[+-]00:?00)?")
 _COMPACT = re.compile(r"^((?:19|20)\d\d[01]\d[0-3]\d)[t: _]?([0-2]\d):?(\d\d)?(\d\d)?(?:\.0)?(?=$| ?[zu+-])")
 _DATE = re.compile(
-    r"^\s*(\d{5}|\d{8,19})([.,]\d+)?\s*$|\d[-/.] ?\d\d?[-/.] ?\d|\d.{0,3}[^\W\d]{3,}.{1,2}\d\d|\d[a-z]{0,2},? +\d{4}"
+    r"^\s*(\d{5}|\d{8,19})([.,]\d+)?\s*$|\d[-/.年] ?\d\d?[-/.月] ?\d"
+    r"|\d.{0,3}[^\W\d]{3,}.{1,2}\d\d|\d[a-z]{0,2},? +\d{4}"
+)
+_STARTS_AS_DATE = re.compile(
+    r"(?i)((mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\w*\W+)*\d"
+)
+DATED = re.compile(  # a date, a time of day, a year or a count of seconds, anywhere in a text
+    r"\d[-/.]\d\d?[-/.]\d|\d[-/ ][^\W\d]{3,9}[-/ ]\d|\d:\d\d|(?<![\d.])((19|20)\d\d|\d{5,19})(?!\d)"
 )
 _COUNT = re.compile(r"[0-9]{9,19}(\.[0-9]+)?|[0-9]{5}([.,][0-9]+)?")  # of seconds, or of a spreadsheet's days
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th|t)\b|\bat\b")
@@ -82,6 +92,10 @@ def is_iso(cell: str) -> bool:
     return _ISO.fullmatch(cell.translate(_DIGITS_TO_ZERO)) is not None
 
 
+def starts_as_date(cell: str) -> bool:
+    return bool(_STARTS_AS_DATE.match(cell) and DATED.search(cell))
+
+
 def is_date(cell: str) -> bool:
     """Whether a cell looks like a date, with or without a time of day."""
     return _DATE.search(_date_and_clock(fold(cell))[0]) is not None
@@ -130,6 +144,8 @@ def _from_counts(cells: pd.Series[str]) -> Stamps | None:
 
 def _date_and_clock(text: str) -> tuple[str, str]:
     text = _COMPACT.sub(lambda match: f"{match[1]} {match[2]}:{match[3] or '00'}:{match[4] or '00'}", text)
+    if not text.isascii():
+        text = re.sub(r"(?<=\d)[时時](?!\d)", ":00", text)
     clock = _CLOCK.search(text)
     return (f"{text[: clock.start()]} {text[clock.end() :]}", clock[0]) if clock else (text, "")
 
@@ -138,6 +154,8 @@ def _parse_clock(text: str) -> tuple[float, bool]:
     """Seconds after midnight, in UTC if the text has a zone, and whether it has. 24:00 ends the day."""
     if not (clock := _CLOCK.match(text)):
         return 0, False
+    if not clock["zone"] and clock["name"] in names.ZONES:
+        return _parse_clock(text.replace(clock["name"], names.ZONES[clock["name"]]))
     hour, minute, second = int(clock["hour"]), int(clock["minute"]), float((clock["second"] or "0").replace(",", "."))
     if clock["half"] and hour <= 12:
         hour = hour % 12 + 12 * (clock["half"] == "p")
@@ -180,7 +198,12 @@ def _first_fit(dates: NDArray[np.object_], formats: tuple[str, ...]) -> Floats:
     return seconds
 
 
-def _either_way(written: NDArray[np.str_], readings: dict[str, Floats]) -> TempcastError:
+def _either_way(written: NDArray[np.str_], readings: dict[str, Floats]) -> Question:
     row = int(np.nanargmax(np.ptp(list(readings.values()), axis=0)))
     options = (f"--dates {name} ({pd.Timestamp(days[row], unit='s'):%d %B %Y})" for name, days in readings.items())
-    return TempcastError(f"day and month could swap in {written[row].strip()}. Say which with {' or '.join(options)}.")
+    # A logger's rows lie close together, so the reading with the shortest span is the likeliest.
+    choices = sorted(readings, key=lambda name: np.nanmax(readings[name]) - np.nanmin(readings[name]))
+    return Question(
+        f"day and month could swap in {written[row].strip()}. Say which with {' or '.join(options)}.",
+        *(Answers(dates=name) for name in choices),
+    )

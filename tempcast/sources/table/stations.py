@@ -5,9 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from tempcast.core.answers import Answers
 from tempcast.core.arrays import Floats, Ints
+from tempcast.core.clock import HOUR
 from tempcast.core.errors import TempcastError
+from tempcast.sources.table.labels import Column
 from tempcast.sources.table.numbers import parse_numbers
+from tempcast.sources.table.questions import Question
 from tempcast.sources.table.rows import CHOSEN, Rows, listed
 from tempcast.sources.table.text import fold
 
@@ -17,13 +21,7 @@ _CLASHES, _CLASHING_SHARE = 3, 0.2  # beyond both, repeated times are no correct
 
 def keep_one_station(rows: Rows) -> None:
     labels = {column: _labels(rows[column]) for column in rows.having("station")}
-    # A column called "id" may just number the rows.
-    labels = {
-        column: cells
-        for column, cells in labels.items()
-        if len(cells.categories)
-        and (column.words != "id" or column.rank == CHOSEN or len(cells.categories) < len(rows))
-    }
+    labels = {column: cells for column, cells in labels.items() if _names_stations(rows, column, cells)}
     wanted = rows.answers.station
     if not labels:
         if rows.typed.station:
@@ -44,9 +42,27 @@ def keep_one_station(rows: Rows) -> None:
         asked = f"{wanted!r}" if rows.typed.station else f"{wanted!r}, which this site's earlier files were from"
         raise TempcastError(f"it holds {listed(names)}, but not {asked}. Choose with --station, or use a new --site.")
     if len(names) > 1:
-        raise TempcastError(f"it holds {len(names)} stations: {listed(names)}. Choose one with --station NAME.")
+        raise Question(
+            f"it holds {len(names)} stations: {listed(names)}. Choose one with --station NAME.",
+            *(Answers(station=name) for name in pd.Series(labels[column]).value_counts().index),
+        )
     rows.used["station"] = f"{names[0]} in {column.header!r}"
     rows.answers = replace(rows.answers, station=names[0])
+
+
+def _names_stations(rows: Rows, column: Column, cells: pd.Categorical[str]) -> bool:
+    """Some columns only look as if they did: they number the rows, or list the stations that fed each one."""
+    if column.rank == CHOSEN or not len(cells.categories):
+        return bool(len(cells.categories))
+    if column.words == "id" and len(cells.categories) == len(rows):
+        return False
+    if len(cells.categories) == 1:
+        return column.words != "stations"
+    reports = pd.DataFrame({"hour": rows.cells["time"].to_numpy() // HOUR, "label": cells.codes}).drop_duplicates()
+    if reports["hour"].duplicated().mean() > _CLASHING_SHARE:  # stations report side by side
+        return True
+    one_place = any(rows[other].nunique() == 1 for other in rows.having("station", "place"))
+    return not (one_place or column.words == "stations" or any("," in label for label in cells.categories))
 
 
 def place_in_columns(rows: Rows) -> tuple[float, float] | None:

@@ -8,13 +8,31 @@ import unicodedata
 import zipfile
 import zlib
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO, BinaryIO
+
+lazy import chardet
+lazy import python_calamine
 
 from tempcast.core.errors import TempcastError
 
 MOST_MB = 500  # unpacked
+MOST_WORKBOOK_CELLS = 10_000_000  # from A1 to the last cell, as the empty ones take memory too
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp932", "gb18030")
+_NUMBERS_TO_SPACES = bytes.maketrans(b"0123456789,.;:/-", b" " * 16)  # they would drown out the few words
+_EVIDENCE = 200_000  # bytes
 _OLD_EXCEL, _ZIP, _GZIP = b"\xd0\xcf\x11\xe0", b"PK\x03\x04", b"\x1f\x8b"
+_OTHER_FORMATS = {
+    rb'\s*(\[\s*)*\{\s*"|\s*\[\s*\[': "JSON",
+    rb"(?i)\s*<(\?xml|!doctype|html)": "XML or a web page",
+    rb"LOCATION,.*\nDESIGN CONDITIONS": "an EnergyPlus weather file (EPW), a made-up typical year",
+    rb"%PDF-": "a PDF",
+    rb"PAR1": "Parquet",
+    rb"SQLite format 3": "an SQLite database, which can only be read from its own unpacked file",
+    rb"7z\W|Rar!|BZh\d1AY": "an archive of another kind than zip or gzip",
+}
+_CELL_ADDRESS = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')  # of a cell that has a value
 _LOOK_ALIKES = str.maketrans("º˚−–", "°°--")
 
 
@@ -32,13 +50,17 @@ def fold(text: str) -> str:
 
 
 def read_texts(path: Path) -> dict[str, bytes]:
+    check_size(path.stat().st_size)
+    return unpack(path.read_bytes())
+
+
+def unpack(data: bytes) -> dict[str, bytes]:
     """The UTF-8 text of each sheet of a workbook or member of a zip, by name, or that of the file itself."""
-    _check_size(path.stat().st_size)
-    data = path.read_bytes()
     try:
         if data.startswith(_GZIP):
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MOST_MB * 10**6 + 1)
-            _check_size(len(data))
+            with gzip.GzipFile(fileobj=io.BytesIO(data)) as packed:
+                check_size(packed.seek(MOST_MB * 10**6 + 1))  # seeking measures it without holding it in memory
+            data = gzip.decompress(data)
         if data.startswith(_ZIP):
             return _unzip(data)
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError) as error:
@@ -46,32 +68,64 @@ def read_texts(path: Path) -> dict[str, bytes]:
     return _sheets(data) if data.startswith(_OLD_EXCEL) else {"": _decode(data)}
 
 
-def _check_size(size: int) -> None:
+def read_stream(stream: BinaryIO) -> bytes:
+    """All that comes through a pipe. It waits on disk until it is known to be within the limit."""
+    with SpooledTemporaryFile(_EVIDENCE) as held:
+        while part := stream.read(2**20):
+            held.write(part)
+            check_size(held.tell())
+        held.seek(0)
+        return held.read()
+
+
+def refuse_other_formats(text: bytes) -> None:
+    for signature, name in _OTHER_FORMATS.items():
+        if re.match(signature, text[:1000]):
+            raise TempcastError(f"it is {name}. tempcast reads tables: export the readings as CSV or a workbook.")
+
+
+def check_size(size: int) -> None:
     if size > MOST_MB * 10**6:
         raise TempcastError(f"it is past the limit of {MOST_MB} MB for a table, unpacked. Split it, such as by year.")
 
 
 def _unzip(data: bytes) -> dict[str, bytes]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        _check_size(sum(member.file_size for member in archive.infolist()))
+        check_size(sum(member.file_size for member in archive.infolist()))
         names = archive.namelist()
         if {"[Content_Types].xml", "mimetype"} & {*names}:
+            for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, names):
+                with archive.open(name) as sheet:
+                    _check_extent(sheet)
             return _sheets(data)
         tables = (name for name in names if re.fullmatch(r"(?!__MACOSX).*\.(csv|tsv|txt|dat)", name, re.IGNORECASE))
         return {name: _decode(archive.read(name)) for name in tables}
 
 
+def _check_extent(sheet: IO[bytes]) -> None:
+    rows = columns = 0
+    part = b""
+    while more := sheet.read(2**22):
+        part = part[-100:] + more  # an address may straddle two parts
+        if cells := _CELL_ADDRESS.findall(part):
+            letters = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
+            column = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
+            rows, columns = max(rows, int(cells[-1][1])), max(columns, column)
+        if rows * columns > MOST_WORKBOOK_CELLS:
+            raise TempcastError(
+                f"a sheet spans {rows:,} rows and {columns:,} columns, which is past the limit of "
+                f"{MOST_WORKBOOK_CELLS:,} cells. Delete any stray cell (Ctrl+End finds it), or save the sheet as CSV."
+            )
+
+
 def _decode(data: bytes) -> bytes:
     if not data.isascii():  # most large files are ASCII, and copying them costs as much as parsing
-        import charset_normalizer
-
-        data = str(charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best() or "").encode()
+        found = chardet.detect(data[:_EVIDENCE].translate(_NUMBERS_TO_SPACES), include_encodings=_ENCODINGS)
+        data = data.decode(found["encoding"] or "cp1252", "replace").encode()
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def _sheets(data: bytes) -> dict[str, bytes]:
-    import python_calamine
-
     texts = {}
     try:
         with python_calamine.load_workbook(io.BytesIO(data)) as workbook:

@@ -10,6 +10,7 @@ import pandas as pd
 from tempcast.core.errors import TempcastError
 from tempcast.sources.table import preamble
 from tempcast.sources.table.labels import Column
+from tempcast.sources.table.questions import Question
 from tempcast.sources.table.rows import CHOSEN, Rows, listed
 from tempcast.sources.table.stamps import Stamps, is_date, is_stamp, parse_stamps
 
@@ -35,13 +36,13 @@ def read_stamps(rows: Rows) -> tuple[Stamps, list[Column]]:
     if whole:
         return _from_one_column(rows, whole)
     if dates:
-        used = [_only(dates, "date")]
+        used = [_only(rows, dates, "date")]
         texts, order = rows[used[0]], rows.answers.dates
     else:
         used = [column for role in ("year", "month", "day") for column in rows.having(role)[:1]]
         texts, order = _date_texts(rows, used), "ymd"
     if clocks:
-        clock = _only(clocks, "hour")
+        clock = _only(rows, clocks, "hour")
         # Some tables head both the month and the minute with MM.
         minute = (rows.having("minute") or rows.having("month")[1:])[:1]
         texts = (
@@ -49,6 +50,8 @@ def read_stamps(rows: Rows) -> tuple[Stamps, list[Column]]:
             + " "
             + _clock_texts(*(rows[part] for part in (clock, *minute)))
         )
+        for half in rows.having("half")[:1]:
+            texts = texts + " " + rows[half].fillna("")
         used += [clock, *minute]
     stamps = parse_stamps(texts, order)
     return stamps if dates else replace(stamps, order=None), used
@@ -64,11 +67,12 @@ def _mostly(rows: Rows, column: Column, test: Callable[[str], object]) -> bool:
     return 2 * sum(bool(test(cell)) for cell in probes) >= max(1, len(probes))
 
 
-def _only(columns: list[Column], role: str) -> Column:
+def _only(rows: Rows, columns: list[Column], role: str) -> Column:
     best = [column for column in columns if column.rank == CHOSEN] or columns
     if len(best) > 1:
         headers = listed([column.header for column in best])
-        raise TempcastError(f"several columns could be the {role}: {headers}. Choose with --column {role}=HEADER.")
+        message = f"several columns could be the {role}: {headers}. Choose with --column {role}=HEADER."
+        raise Question(message, *rows.choices(role, best))
     return best[0]
 
 
@@ -83,7 +87,7 @@ def _from_one_column(rows: Rows, columns: list[Column]) -> tuple[Stamps, list[Co
     stamps = parse_stamps(rows[first], rows.answers.dates)
     others = (parse_stamps(rows[rival], stamps.order).seconds for rival in rivals)
     agree = all(np.array_equal(stamps.seconds, seconds, equal_nan=True) for seconds in others)
-    return stamps, [first if agree else _only([first, *rivals], "time")]
+    return stamps, [first if agree else _only(rows, [first, *rivals], "time")]
 
 
 def _date_texts(rows: Rows, parts: list[Column]) -> pd.Series[str]:

@@ -2,14 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
 
 from tempcast.core.arrays import Floats
 from tempcast.sources.table.text import fold
-
-if TYPE_CHECKING:
-    import pint
 
 KINDS = {
     "t2m": "temperature",
@@ -24,7 +19,7 @@ KINDS = {
     "cloud": "share",
 }
 
-# pint's name, the kind, and the spellings without spaces. The first of each kind is ours.
+# The name, the kind, and the spellings without spaces. The first of each kind is ours.
 UNITS = (
     ("degC", "temperature", r"(a?[°o]|deg(rees?)?|grad(en|os)?)?(c|cel[sc]ius|centigrade)"),
     ("degF", "temperature", r"(a?[°o]|deg(rees?)?|grad(en|os)?)?(f|fahrenheit)"),
@@ -46,6 +41,13 @@ UNITS = (
     ("m", "depth", r"m"),
 )
 
+# How many of our units each other one makes. Temperatures also have a zero of their own.
+_FACTORS = {
+    "degF": 5 / 9, "Pa": 0.01, "kPa": 10, "inHg": 33.8638864, "mmHg": 1.33322387,
+    "km/h": 1 / 3.6, "mph": 0.44704, "knot": 1852 / 3600, "inch": 25.4, "cm": 10, "m": 1000,
+}  # fmt: skip
+_ZEROS = {"degF": 32, "K": 273.15}
+
 _SCALED = re.compile(r"(?:in(?=\d))?(0[.,]0?1|1/10|tenths?(?:of)?|10s?)?\*?(.+)")
 _SCALES = {"": 1, "10": 10, "10s": 10, "0.01": 0.01, "0,01": 0.01}  # every other spelling is a tenth
 
@@ -61,13 +63,16 @@ class Unit:
         symbol = self.name.replace("deg", "°") if self.kind == "temperature" else self.name.replace("percent", "%")
         return symbol if self.scale == 1 else f"{self.scale:g} {symbol}"
 
+    @property
+    def spelling(self) -> str:
+        """As --unit takes it."""
+        return self.name if self.scale == 1 else f"{self.scale:g}{self.name}"
+
     def measures(self, role: str) -> bool:
         return self.kind == KINDS[role]
 
     def to_ours(self, values: Floats) -> Floats:
-        ours = next(name for name, kind, _ in UNITS if kind == self.kind)
-        values = values * self.scale
-        return values if self.name == ours else _registry().convert(values, self.name, ours)
+        return (values * self.scale - _ZEROS.get(self.name, 0)) * _FACTORS.get(self.name, 1)
 
 
 def parse_unit(text: str, role: str | None = None) -> Unit | None:
@@ -80,10 +85,3 @@ def parse_unit(text: str, role: str | None = None) -> Unit | None:
             if match := re.fullmatch(spellings, scaled[2]):
                 return Unit(name, kind, _SCALES.get(scaled[1] or "", 0.1), bool(match.groupdict().get("hourly")))
     return None
-
-
-@cache
-def _registry() -> pint.UnitRegistry[float]:
-    import pint  # it takes longer to load than a year of readings
-
-    return pint.UnitRegistry()

@@ -1,13 +1,14 @@
 """From a wall clock to UTC, across the clock changes."""
 
-from datetime import timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 
 import numpy as np
 import pandas as pd
 
+from tempcast.core.answers import Answers
 from tempcast.core.arrays import Floats, Ints, Mask
-from tempcast.core.clock import DAY, HOUR
-from tempcast.core.errors import TempcastError
+from tempcast.core.clock import DAY, HOUR, parse_zone
+from tempcast.sources.table.questions import Question
 
 
 def to_utc(wall: Floats, zone: tzinfo, lines: Ints, *, standard_time: bool = False) -> Floats:
@@ -22,13 +23,17 @@ def to_utc(wall: Floats, zone: tzinfo, lines: Ints, *, standard_time: bool = Fal
     skipped = np.flatnonzero(readings[0].isna())
     if len(skipped):
         row = int(skipped[0])
-        raise TempcastError(
+        fixed = winter_offset(zone, times[row].year)
+        raise Question(
             f"line {lines[row]} has {times[row]:%Y-%m-%d %H:%M}, which did not exist in {zone}. "
-            f"A logger that keeps one clock all year needs a fixed offset, such as {_fixed(zone, times[row])}."
+            f"A logger that keeps one clock all year needs a fixed offset, such as --tz {fixed}.",
+            Answers(tz=fixed),
         )
     earlier, later = np.sort([reading.as_unit("s").asi8 for reading in readings], axis=0).astype(float)
-    if standard_time and (wall - earlier != _winter_offset(zone, times[-1]).total_seconds()).any():
-        raise TempcastError(f"it is on standard time all year, and {zone} is not. Use {_fixed(zone, times[-1])}.")
+    if standard_time:
+        fixed = winter_offset(zone, times[-1].year)
+        if (earlier != to_utc(wall, parse_zone(fixed), lines)).any():
+            raise Question(f"it is on standard time all year, and {zone} is not. Use --tz {fixed}.", Answers(tz=fixed))
     repeated = np.flatnonzero(earlier != later)
     backwards = np.sign(np.diff(wall)).sum() < 0
     nights = wall[repeated] // (DAY * HOUR)
@@ -44,10 +49,8 @@ def _second_time_round(wall: Floats) -> Mask:
     return pd.Index(wall).duplicated() | np.logical_or.accumulate(np.diff(wall, prepend=wall[0]) < 0)
 
 
-def _winter_offset(zone: tzinfo, near: pd.Timestamp) -> timedelta:
-    return min(pd.Timestamp(near.year, month, 15, 12, tz=zone).utcoffset() or timedelta() for month in (1, 7))
-
-
-def _fixed(zone: tzinfo, near: pd.Timestamp) -> str:
-    minutes = _winter_offset(zone, near) // timedelta(minutes=1)
-    return f"--tz {'-' if minutes < 0 else '+'}{abs(minutes) // 60:02d}:{abs(minutes) % 60:02d}"
+def winter_offset(zone: tzinfo, year: int) -> str:
+    """The zone's standard time, such as -05:00."""
+    offset = min(datetime(year, month, 15, tzinfo=zone).utcoffset() or timedelta() for month in (1, 7))
+    minutes = offset // timedelta(minutes=1)
+    return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02d}:{abs(minutes) % 60:02d}"

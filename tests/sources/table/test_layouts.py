@@ -10,7 +10,7 @@ import pytest
 
 from tempcast.core.errors import TempcastError
 from tempcast.sources.table import text
-from tests.tables import read, times
+from tests.tables import read, read_all, times
 
 BERLIN, UTC = {"tz": "Europe/Berlin"}, {"tz": "UTC"}
 CELSIUS = {"units": {"t2m": "degC"}}
@@ -109,7 +109,7 @@ LAYOUTS = {
         "Date,Time,Temperature,Dew Point,Humidity,Wind,Speed,Gust,Pressure\n"
         "2024-03-05,12:04 AM,41.0\xa0°F,32.0\xa0°F,70\xa0%,North,0.0\xa0mph,1.0\xa0mph,29.53\xa0in\n",
         UTC,
-        {"time": "2024-03-05T00:04", "t2m": 5, "d2m": 0, "sp": 1000},
+        {"time": "2024-03-05T00:04", "t2m": 5, "d2m": 0, "sp": 1000, "u10": 0, "v10": 0},
     ),
     "aligned with a summary": (
         "Device Model: RC-5\nStart Time: 2024-03-05 07:00:00\nMaximum: 4.0°C\n\n"
@@ -163,6 +163,43 @@ LAYOUTS = {
         BERLIN,
         {"time": "2024-03-25T06:00", "t2m": -3.5, "sp": 1013.2},
     ),
+    "a unit and a zone for each row": (
+        "time,zone,tz,temperature,unit\n2024-03-05 08:00,3,Europe/Berlin,41,°F\n2024-03-05 08:00,3,UTC,5,°C\n",
+        {},
+        {"time": "2024-03-05T07:00", "t2m": 5},
+    ),
+    "a zone's abbreviation in the cell": (
+        "time,t2m\n2024-03-05 2:00 AM EST,3.5\n",
+        {},
+        {"time": "2024-03-05T07:00", "t2m": 3.5},
+    ),
+    "a time of day under an unknown name": (
+        "Date,HrMn,t2m\n" + "".join(f"2024-03-05,{hour}30,3.5\n" for hour in range(7, 12)),
+        UTC,
+        {"time": "2024-03-05T07:30", "t2m": 3.5},
+    ),
+    "aligned with the half of the day": (
+        "                       Temp    Hi\n    Date     Time       Out  Temp\n"
+        "03/25/24     1:00 PM    3.5   4.0\n03/25/24    11:00 PM    3.0   4.0\n",
+        UTC | CELSIUS,
+        {"time": "2024-03-25T13:00", "t2m": 3.5},
+    ),
+    "one row under dated titles": (
+        "Exported: 2024-03-05 08:00\nStart: 2024-03-05 07:00\nEnd: 2024-03-05 07:00\ntime,t2m\n2024-03-05 07:00,3.5",
+        UTC,
+        {"time": "2024-03-05T07:00", "t2m": 3.5},
+    ),
+    "chinese": (
+        "序号,记录时间,室内温度(℃),室外温度(℃),相对湿度(%)\n1,2024年3月5日 15时,21,3.5,100\n".encode("gbk"),
+        {"tz": "+08:00"},
+        {"time": "2024-03-05T07:00", "t2m": 3.5, "d2m": 3.5},
+    ),
+    "two entities of one device": (
+        "entity_id,state,last_changed\nsensor.garden_humidity,100,2024-03-05T07:00:00Z\n"
+        "sensor.garden_battery,80,2024-03-05T06:00:00Z\nsensor.garden_temperature,3.5,2024-03-05T07:00:00Z\n",
+        CELSIUS,
+        {"time": "2024-03-05T07:00", "t2m": 3.5, "d2m": 3.5},
+    ),
     "a small table first and a daily one after": (
         "time,temperature_2m (°F)\n2024-03-05T07:15,99\n\ntime,rain (mm),temperature_2m (°C)\n"
         + "".join(f"2024-03-05T{hour:02}:00,0,3.5\n" for hour in range(12))
@@ -213,7 +250,7 @@ REFUSALS = {
     "a stray quote": (f'time,t2m\n{NOW},"3\n{NOW},4\n', "quotation mark"),
     "empty": ("", "no rows"),
     "a header alone": ("time,t2m\n", "no rows"),
-    "a web page": ("<html><body>Error 404</body></html>", "no rows"),
+    "a web page": ("<html><body>Error 404</body></html>", "a web page"),
     "noise": (np.random.default_rng(0).bytes(5000), "."),
     "half a gzip": (gzip.compress(f"time,t2m\n{NOW},3\n".encode())[:-10], "cut short"),
     "too wide": ("time" + ",x" * 1001 + f"\n{NOW}" + ",1" * 1001, "limit of 1000 columns"),
@@ -229,8 +266,8 @@ def test_doubt_is_refused_with_the_way_out(content, message):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_any_encoding_and_line_end(encoding, line_end):
-    content = f"time\tTempérature (°F){line_end}{NOW}\t41{line_end}".encode(encoding)
-    assert read(content).columns["t2m"] == pytest.approx([5])
+    content = f"time\tTempérature (°F){line_end}" + f"{NOW}\t41{line_end}" * 60
+    assert read(content.encode(encoding)).columns["t2m"] == pytest.approx([5] * 60)
 
 
 @pytest.mark.parametrize("spell", [str, str.lower, str.upper])
@@ -283,17 +320,21 @@ def test_joined_exports_keep_all_rows_and_account_for_the_rest():
     assert (understood.kept, understood.dropped) == (2, {"without a time": 2, "without a reading": 1})
 
 
-def test_a_joined_export_in_another_unit_is_not_read_as_the_first():
-    readings = read(
-        f"time,T (°C)\n{NOW},3\n2024-03-05T08:00Z,4\n2024-03-05T09:00Z,4\ntime,T (°F)\n2024-03-05T10:00Z,41\n"
-    )
-    assert readings.columns["t2m"].tolist() == [3, 4, 4]
-    assert "line 5" in readings.understood.notes[0]
+@pytest.mark.parametrize(("first", "second"), [(1, 5), (5, 1), (400, 900)])
+def test_each_header_of_a_joined_export_governs_its_own_rows(first, second):
+    stamps = times("2024-03-05", first + second, format="%Y-%m-%d %H:%M")
+    content = 'Title: east\n"Date Time, GMT-05:00",T (°C)\n' + "".join(f"{stamp},3\n" for stamp in stamps[:first])
+    content += 'Title: east\n"Date Time, GMT-04:00",T (°F)\n' + "".join(f"{stamp},41\n" for stamp in stamps[first:])
+    early, late = read_all(content)
+    assert (early.columns["t2m"].tolist(), late.columns["t2m"].tolist()) == ([3] * first, [5] * second)
+    assert (early.seconds[0], late.seconds[0]) == (1709614800, 1709614800 + 3600 * (first - 1))
+    assert not early.understood.dropped and not early.understood.notes
 
 
-def test_an_earlier_table_is_not_passed_over_in_silence():
+def test_a_table_of_other_columns_is_not_passed_over_in_silence():
     later = "".join(f"{stamp},41\n" for stamp in times("2024-03-06", 5))
-    assert "above the header on line 3" in read(f"time,T (°C)\n{NOW},3\ntime,T (°F)\n{later}").understood.notes[0]
+    assert "above the header on line 3" in read(f"time,T (°C),rh\n{NOW},3,80\ntime,T (°F)\n{later}").understood.notes[0]
+    assert "starts on line 7" in read(f"time,T (°F)\n{later}time,Soil T (°C)\n{NOW},3\n").understood.notes[0]
 
 
 def test_a_line_that_the_logger_is_still_writing_is_not_read():
