@@ -5,6 +5,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.speed import (
     against_peers,
     every_command,
+    fetching,
     large_grid,
     large_table,
     long_record,
@@ -14,7 +15,7 @@ from benchmarks.speed import (
 
 PARTS = {
     part.__name__.rpartition(".")[2]: part
-    for part in (against_peers, every_command, long_record, many_sites, store_growth, large_table, large_grid)
+    for part in (against_peers, every_command, long_record, many_sites, fetching, store_growth, large_table, large_grid)
 }
 
 if unknown := set(sys.argv[1:]) - PARTS.keys():

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,13 +30,13 @@ def write_history(path: Path, hours: int, source: str = "campinas") -> Path:
 
 
 @contextmanager
-def stand_ins() -> Iterator[None]:
-    """Point this process and its children at the tests' loopback services."""
+def stand_ins() -> Iterator[Any]:
+    """Point this process and its children at the tests' loopback services. Give the one for Open-Meteo."""
     weather, open_meteo, iem = (import_module(f"tests.standins.{name}") for name in ("weather", "open_meteo", "iem"))
     series = weather.Weather(DATA.parent)
     with open_meteo.OpenMeteo(series) as first, iem.Iem(series) as second:
         os.environ.update(first.environment | second.environment)
-        yield
+        yield first
 
 
 def relabel_backtests_as_live(db: Path) -> None:
