@@ -10,6 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from tempcast.archive.workspace import Workspace, open_workspace
@@ -18,7 +19,7 @@ from tempcast.core.answers import Answers
 from tempcast.core.clock import When
 from tempcast.core.errors import TempcastError
 from tempcast.core.forecast import DEFAULT_HOURS, DEFAULT_MODEL
-from tempcast.core.summary import Issued
+from tempcast.core.situation import Situation
 from tempcast.parallel.batch import raise_failures, results
 from tempcast.parallel.workers import Workers
 from tempcast.reports.data import exports, frames
@@ -47,6 +48,7 @@ lazy from tempcast.reports.schedule import describe_schedule
 
 type Models = str | Sequence[str]
 type Files = str | Path | Sequence[str | Path]
+type Thresholds = float | Sequence[float] | None
 type Temperature = float | str
 
 
@@ -55,7 +57,7 @@ class Tempcast:
 
     def __init__(self, db: str | Path | None = None, *, config: str | Path | None = None, **settings: Any) -> None:
         self.settings = load_settings(config, db=db, **settings)
-        self._answered: tuple[object, Issued] | None = None
+        self._answered: tuple[object, Situation] | None = None
 
     def fetch(
         self,
@@ -142,13 +144,14 @@ class Tempcast:
         model: str = DEFAULT_MODEL,
         *,
         site: str | None = None,
-        hours: int = DEFAULT_HOURS,
+        hours: int | None = None,
         at: When | None = None,
-        below: float | None = None,
+        below: Thresholds = (),
         offline: bool = False,
     ) -> pd.DataFrame:
         """The hourly forecast. `below` is in °C."""
-        issued = self._answer(site, Question(model, hours, at, below, offline))
+        issued = self._answer(site, model, hours, at, below, offline).issued
+        assert issued
         return exports.forecasts_frame(issued.site, issued.forecast)
 
     def peaks(
@@ -156,26 +159,27 @@ class Tempcast:
         model: str = DEFAULT_MODEL,
         *,
         site: str | None = None,
-        hours: int = DEFAULT_HOURS,
+        hours: int | None = None,
         at: When | None = None,
-        below: float | None = None,
+        below: Thresholds = (),
         offline: bool = False,
     ) -> pd.DataFrame:
         """The same forecast's highs and lows, with their chances."""
-        return frames.peaks_frame(self._answer(site, Question(model, hours, at, below, offline)).summary.peaks)
+        return frames.peaks_frame(self._answer(site, model, hours, at, below, offline))
 
     def degree_days(
         self,
         model: str = DEFAULT_MODEL,
         *,
         site: str | None = None,
-        hours: int = DEFAULT_HOURS,
+        hours: int | None = None,
         at: When | None = None,
-        below: float | None = None,
+        below: Thresholds = (),
         offline: bool = False,
     ) -> pd.DataFrame:
         """The same forecast's degree days, for each whole day."""
-        issued = self._answer(site, Question(model, hours, at, below, offline))
+        issued = self._answer(site, model, hours, at, below, offline).issued
+        assert issued
         return frames.degree_days_frame(issued.summary.degree_days)
 
     def backtest(
@@ -227,7 +231,7 @@ class Tempcast:
         self,
         site: str | None = None,
         *,
-        hours: int = DEFAULT_HOURS,
+        hours: int | None = None,
         offline: bool = False,
         pages: bool = True,
         jobs: int = 1,
@@ -273,8 +277,8 @@ class Tempcast:
         with self._open() as workspace:
             return frames.status_frame(status.status(workspace, site))
 
-    def schedule(self, time: str = "06:00", *, systemd: bool = False) -> str:
-        return describe_schedule(self.settings, time, systemd=systemd)
+    def schedule(self, time: str | Sequence[str] = "06:00", *, systemd: bool = False) -> str:
+        return describe_schedule(self.settings, _many(time), systemd=systemd)
 
     def check_services(self, *, cds: bool = False) -> pd.DataFrame:
         return check_services.frame(check_services.check_services(self.settings, cds=cds))
@@ -306,12 +310,13 @@ class Tempcast:
         heating_base: Temperature | None = None,
         cooling_base: Temperature | None = None,
         growing_base: Temperature | None = None,
+        hours: int | None = None,
         zone: str | None = None,
         models: Models = (),
     ) -> None:
-        """A bare temperature is in the configured unit."""
+        """A bare temperature is in the configured unit. `frost` and `heat` may be "off"."""
         bases = {"heating_base": heating_base, "cooling_base": cooling_base, "growing_base": growing_base}
-        given = {"frost": frost, "heat": heat, "alert_chance": alert_chance, **bases, "zone": zone}
+        given = {"frost": frost, "heat": heat, "alert_chance": alert_chance, **bases, "zone": zone, "hours": hours}
         with self._open() as workspace:
             sites.change(workspace, site, given | {"models": " ".join(_many(models)) or None})
 
@@ -332,8 +337,11 @@ class Tempcast:
         with self._open() as workspace:
             sites.remove(workspace, site)
 
-    def _answer(self, site: str | None, question: Question) -> Issued:
+    def _answer(
+        self, site: str | None, model: str, hours: int | None, at: When | None, below: Thresholds, offline: bool
+    ) -> Situation:
         """`forecast`, `peaks` and `degree_days` share one forecast for a minute, unless the store changes."""
+        question = Question(model, hours, at, () if below is None else tuple(np.atleast_1d(below).tolist()), offline)
 
         def key() -> object:
             return site, question, clock.now() // 60, last_change(self.settings.db)

@@ -14,9 +14,10 @@ from tempcast.cli.app import app
 from tempcast.settings import load_settings
 from tempcast.store import guidance, history, sites
 from tempcast.testing.weather import START, made_up_record
+from tests.standins.alerts import receiver
 from tests.standins.fixtures import iem, open_meteo, travel
 
-__all__ = ["iem", "open_meteo", "travel"]
+__all__ = ["iem", "open_meteo", "receiver", "travel"]
 
 SHARED = Path(__file__).parents[2] / "shared"
 SERVICE_URLS = ("ARCHIVE_URL", "FORECAST_URL", "PREVIOUS_RUNS_URL", "GEOCODING_URL", "IEM_URL", "CDS_URL")

@@ -17,13 +17,22 @@ from tempcast.store import guidance
 OLDEST_READING = DAY
 
 
-def live_moment(workspace: Workspace, site: Site, lineup: Lineup, hours: int) -> Moment:
+def check_clock(workspace: Workspace, site: Site) -> None:
+    """Refuse to forecast for a present that the store has left behind."""
+    if (last := workspace.span(site)[1]) > clock.current_hour() + 1:
+        raise TempcastError(
+            f"This machine's clock says {clock.iso_instant(clock.now())}, but {site.name} has readings up to "
+            f"{iso(last)}. Set the clock, and run this again."
+        )
+
+
+def live_moment(workspace: Workspace, site: Site, lineup: Lineup) -> Moment:
     """With guidance a forecast starts now. Without, it starts at the last reading, which must be recent."""
     made_at, now = clock.now(), clock.current_hour()
     if lineup.guided and workspace.has_current_guidance(site):
         return Moment("live", now, made_at)
     last = workspace.last_reading(site)
-    if now - last >= min(OLDEST_READING, hours):
+    if now - last >= OLDEST_READING:
         raise NoRecentReading(
             f"The last reading of {site.name} is from {iso(last)}, {now - last:,} hours ago, and "
             f"{'there is no current guidance' if lineup.guided else f'{lineup.name} uses no guidance'}. "

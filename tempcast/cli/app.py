@@ -6,7 +6,7 @@ lazy from importlib import metadata
 
 import typer
 
-from tempcast.cli.session import with_session
+from tempcast.cli.session import Command, with_session
 
 app = typer.Typer(
     name="tempcast",
@@ -44,4 +44,4 @@ for module in (
     if isinstance(command, typer.Typer):
         app.add_typer(command, name=name)
     else:
-        app.command(name)(with_session(command))
+        app.command(name, cls=Command)(with_session(command))

@@ -30,6 +30,9 @@ ModelsOption = Annotated[
     list[str] | None, typer.Option("--model", help="May be repeated.", autocompletion=_complete_model)
 ]
 HoursOption = Annotated[int, typer.Option("--hours", min=1, max=168, help="How far ahead.")]
+SiteHoursOption = Annotated[
+    int | None, typer.Option("--hours", min=1, max=168, help="How far ahead. [default: the site's]")
+]
 FromOption = Annotated[str | None, typer.Option("--from", metavar="TIME", help="On the site's clock unless zoned.")]
 ToOption = Annotated[str | None, typer.Option("--to", metavar="TIME", help="On the site's clock unless zoned.")]
 SetOption = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A model option.")]

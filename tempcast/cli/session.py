@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from tempcast.core.errors import TempcastError, UsageError
 lazy from tempcast.archive.workspace import Workspace, open_workspace
@@ -24,6 +25,16 @@ _SHARED = {
 }
 
 _chosen: dict[str, Any] = {}
+
+
+class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse an option that takes one value and was given several. Typer would drop all but the last."""
+        given = [] if ctx.resilient_parsing else self.make_parser(ctx).parse_args(list(args))[2]
+        for option in given:
+            if given.count(option) > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                ctx.fail(f"{option.opts[0]} was given more than once, and this command takes only one.")
+        return super().parse_args(ctx, args)
 
 
 def settings() -> Settings:

@@ -1,8 +1,9 @@
 """What is read off an ensemble: quantiles, highs and lows, chances and degree days."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import DAY
 from tempcast.core.forecast import EXTREME, LEVELS, QUANTILE_NAMES
-from tempcast.core.periods import LOW, PERIODS, Period
+from tempcast.core.periods import PERIODS, Period
 from tempcast.core.site import Thresholds
 
 _SHARES = np.array(LEVELS) / 100
@@ -28,6 +29,21 @@ class Ensemble:
     # around this curve than the weather will be, which would overstate highs and lows.
     offsets: Mapping[str, float] = field(default_factory=dict)
     resolution: float = 0.01  # °C between the values that the site's thermometer reports
+
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(self, issued=self.issued[rows], mean=self.mean[rows], scale=self.scale[rows])
+
+    def continued_by(self, later: Self) -> Self:
+        """Add the hours by which another ensemble reaches further. The coldest member goes on as its coldest."""
+        shared = self.mean.shape[1] - int(later.issued[0] - self.issued[0])
+        rank = self.paths[:, -1].argsort().argsort()
+        partner = later.paths[:, shared - 1].argsort()[rank * len(later.paths) // len(self.paths)]
+        return replace(
+            self,
+            mean=np.hstack([self.mean, later.mean[:, shared:]]),
+            scale=np.hstack([self.scale, later.scale[:, shared:]]),
+            paths=np.hstack([self.paths, later.paths[partner, shared:]]),
+        )
 
     def members(self, leads: slice) -> Floats:
         """(cases, leads, members)"""
@@ -51,7 +67,7 @@ class Ensemble:
 
         The mean curve is smoother than the weather, so everything here comes from each member's own extreme.
         """
-        threshold = thresholds.frost if period is LOW else thresholds.heat
+        threshold = thresholds.of(period)
         members = self.members(leads)
         members += self.offsets.get(period.kind, 0) * self.scale[:, leads].mean(axis=1)[:, None, None]
         extreme = period.extreme(members, axis=1)
@@ -62,14 +78,15 @@ class Ensemble:
         passed = np.column_stack([reached.sum(axis=1) for reached in so_far])  # members there by each hour
         start = self.issued + leads.start + 1
         peak = (period.sign * self.mean[:, leads]).argmax(axis=1)
-        onset = (2 * passed >= passed[:, -1:]).argmax(axis=1)
+        # Half a member on each side: a finite ensemble never proves that something cannot happen.
+        chance = ((passed + 0.5) / (len(self.paths) + 1)).round(4)
+        onset = (chance < thresholds.alert_chance).sum(axis=1)
 
         records = np.empty(len(self.issued), EXTREME)
         records["issued"], records["kind"], records["threshold"] = self.issued, period.kind, threshold
         records["start"], records["end"] = start, start + members.shape[1] - 1
-        records["hour"], records["onset"] = start + peak, start + np.where(passed[:, -1], onset, peak)
-        # Half a member on each side: a finite ensemble never proves that something cannot happen.
-        records["chance"] = ((passed[:, -1] + 0.5) / (len(self.paths) + 1)).round(4)
+        records["hour"], records["onset"] = start + peak, start + onset
+        records["chance"] = chance[:, -1]
         records["hours_beyond"] = (np.count_nonzero(beyond, axis=(1, 2)) / len(self.paths)).round(2)
         records["t2m"] = extreme.mean(axis=1, dtype=float).round(2)
         for name, quantile in zip(QUANTILE_NAMES, _quantiles(extreme).T, strict=True):

@@ -16,7 +16,6 @@ QUANTILE_NAMES = tuple(f"q{level}" for level in LEVELS)
 REFERENCES = ("persistence", "climatology", "nwp")
 DEFAULT_MODEL = "auto"
 DEFAULT_HOURS = 48
-STALE_AFTER = 30 * HOUR  # a daily run, and some slack
 
 EXTREME = np.dtype(
     [
@@ -29,7 +28,7 @@ EXTREME = np.dtype(
         ("hour", "i8"),  # when the extreme most likely falls
         ("threshold", "f8"),  # of frost for a low, of heat for a high
         ("chance", "f8"),  # that the extreme is at or beyond the threshold
-        ("onset", "i8"),  # the likely first hour at or beyond it, should that happen
+        ("onset", "i8"),  # the first hour by which that chance reaches the site's alert chance; past `end` if none
         ("hours_beyond", "f8"),  # the expected number of such hours
     ]
 )
@@ -43,7 +42,7 @@ class Run:
 
     model: str
     kind: Kind = "live"
-    options: str = ""  # of a backtest: "key=value ...", sorted
+    options: str = ""  # "key=value ...", sorted: a backtest's, or the horizon of a look (see `is_look`)
     label: str = ""
 
     @property
@@ -51,6 +50,11 @@ class Run:
         """The model, with whatever tells this run from its other backtests."""
         detail = " ".join(filter(None, [self.label, self.options]))
         return f"{self.model} ({detail})" if detail else self.model
+
+    @property
+    def is_look(self) -> bool:
+        """Live forecasts at another horizon or threshold than the site's are kept apart from its record."""
+        return self.kind == "live" and bool(self.options)
 
     def answers_to(self, typed: str) -> bool:
         """Whether --model names this run, in any letter case."""

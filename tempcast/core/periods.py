@@ -4,11 +4,12 @@ They are in solar time and overlap a little, so that a frost night is cut neithe
 """
 
 from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta, tzinfo
 
 import numpy as np
 
 from tempcast.core.arrays import Floats, Ints
-from tempcast.core.clock import DAY, Hour
+from tempcast.core.clock import DAY, Hour, to_datetime
 
 MOST_MISSING_HOURS = 2  # for a period's observed extreme to count
 
@@ -19,10 +20,24 @@ class Period:
     first_hour: int  # solar
     length: int  # hours, both ends included
     sign: int  # the extreme is the largest of sign × temperature
+    event: str  # what it is called when the threshold is passed
+    hands_over: int  # the hour on the site's clock from which the next such period leads
 
     def starts(self, first: Hour, last: Hour, solar_offset: int) -> range:
         """The hours from `first` to `last` at which such a period begins."""
         return range(first + (self.first_hour - solar_offset - first) % DAY, last + 1, DAY)
+
+    def leads_until(self, end: Hour, clock: tzinfo) -> datetime:
+        """When the period that ends at this hour stops being "tonight" or "today"."""
+        day = to_datetime(end + DAY // 2 - self.hands_over, clock).date()
+        return datetime.combine(day, time(self.hands_over), clock)
+
+    def date_of(self, end: Hour, clock: tzinfo) -> date:
+        """A night has the date of its evening."""
+        return (self.leads_until(end, clock) - timedelta(hours=12)).date()
+
+    def is_past(self, t2m: float, threshold: float) -> bool:
+        return self.sign * t2m >= self.sign * threshold
 
     def hours(self, start: Ints) -> Ints:
         return start[..., None] + np.arange(self.length)
@@ -37,6 +52,6 @@ class Period:
         return np.where(np.isnan(values).sum(axis=-1) <= MOST_MISSING_HOURS, self.extreme(values), np.nan)
 
 
-HIGH = Period("high", first_hour=7, length=13, sign=1)
-LOW = Period("low", first_hour=19, length=14, sign=-1)
+HIGH = Period("high", first_hour=7, length=13, sign=1, event="heat", hands_over=17)
+LOW = Period("low", first_hour=19, length=14, sign=-1, event="frost", hands_over=5)
 PERIODS = {period.kind: period for period in (HIGH, LOW)}

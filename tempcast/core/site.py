@@ -7,6 +7,8 @@ from typing import Literal
 
 from tempcast.core.clock import Hour, parse_zone
 from tempcast.core.errors import UsageError
+from tempcast.core.forecast import DEFAULT_HOURS
+from tempcast.core.periods import Period
 
 LONGEST_NAME = 64
 
@@ -33,6 +35,9 @@ class Thresholds:
     cooling_base: float = 18.0
     growing_base: float = 10.0
 
+    def of(self, period: Period) -> float:
+        return self.frost if period.event == "frost" else self.heat
+
     def is_alarming(self, chance: float) -> bool:
         return chance >= self.alert_chance
 
@@ -54,6 +59,8 @@ class Site:
     watched: tuple[str, ...] = ()  # absolute file patterns that `daily` imports
     watched_guidance: tuple[str, ...] = ()
     excluded: tuple[tuple[Hour, Hour], ...] = ()  # inclusive periods whose readings are not trusted
+    horizon: int = DEFAULT_HOURS  # hours: how far ahead it is forecast
+    muted: tuple[str, ...] = ()  # of frost and heat, those that are turned off
     id: int = 0  # 0 until stored
 
     def __post_init__(self) -> None:
@@ -66,6 +73,10 @@ class Site:
     @property
     def clock(self) -> tzinfo:
         return parse_zone(self.zone)
+
+    @property
+    def has_thermometer(self) -> bool:
+        return not (self.origin and self.origin.kind == "reanalysis")
 
     @property
     def solar_offset(self) -> int:

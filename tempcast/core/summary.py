@@ -8,6 +8,16 @@ from tempcast.core.site import Site
 
 
 @dataclass(frozen=True)
+class Odds:
+    """Of passing one more threshold."""
+
+    threshold: float
+    chance: float
+    onset: Hour | None
+    hours_beyond: float
+
+
+@dataclass(frozen=True)
 class Peak:
     """A coming high or low, in °C. The first may be what is left of a day or night that has begun."""
 
@@ -21,10 +31,11 @@ class Peak:
     hour: Hour
     threshold: float
     chance: float
-    onset: Hour
+    onset: Hour | None  # the first hour by which the chance reaches the site's alert chance
     hours_beyond: float
     wind: float | None = None  # m/s at `hour`, from the guidance
     d2m: float | None = None
+    others: tuple[Odds, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -37,3 +37,9 @@ class Trained:
     version: Version
     states: Mapping[str, State]  # by model name: the model, its members and the references
     errors: State  # see core.uncertainty
+    sample: State = field(default_factory=State)  # of the data that it learned from; see engine.training
+    extension: Trained | None = None  # the same model trained for a longer horizon, which gives the later hours
+
+    @property
+    def horizon(self) -> int:
+        return (self.extension or self).version.horizon

@@ -1,12 +1,13 @@
 """A single forecast with its summary: live, or as a hindcast."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from tempcast.core.clock import HOUR, Hour, Instant
-from tempcast.core.forecast import Run
+from tempcast.core.forecast import DEFAULT_HOURS, Run
 from tempcast.core.record import Record
 from tempcast.core.summary import Issued
 from tempcast.engine.predicting import Forecaster
@@ -27,11 +28,12 @@ class Moment:
         return self.made_at if self.kind == "live" else self.issued * HOUR
 
 
-def issue(forecaster: Forecaster, record: Record, moment: Moment, hours: int, below: float | None = None) -> Issued:
-    """`below` is another frost threshold, for the summary alone."""
-    site = record.site
-    draft = forecaster.draft(record, np.array([moment.issued]), moment.known_by)
-    forecast = draft.forecasts(site, Run(forecaster.lineup.name, moment.kind), hours, moment.made_at)
-    if below is not None:
-        record = replace(record, site=replace(site, thresholds=replace(site.thresholds, frost=below)))
-    return Issued(site, forecast, summarise(forecaster, record, draft, hours, moment.known_by // HOUR))
+def issue(forecaster: Forecaster, record: Record, moment: Moment, hours: int, below: Sequence[float] = ()) -> Issued:
+    """`hours` count from the moment's present. `below` gives other frost thresholds, for the summary alone."""
+    site, now = record.site, moment.known_by // HOUR
+    draft = forecaster.draft(record, np.array([moment.issued]), hours, moment.known_by)
+    run = Run(forecaster.lineup.name, moment.kind)
+    forecast = draft.forecasts(site, run, now - moment.issued + hours, moment.made_at)
+    # A site that asks for only a few hours must still be warned of tonight.
+    summarised = max(hours, DEFAULT_HOURS) if hours == site.horizon else hours
+    return Issued(site, forecast, summarise(forecaster, record, draft, now, summarised, below))

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from tempcast.core.errors import UsageError
 from tempcast.plugin import Model, Needs
-from tempcast.plugin.registry import build_model, code_of, model_name
+from tempcast.plugin.registry import build_model, code_of, is_available, model_name
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,9 @@ class Lineup:
     def of(cls, name: str, options: Mapping[str, Any] | None = None) -> Self:
         name = model_name(name)
         model = build_model(name, options)
-        others = {other: build_model(other) for other in (*model.needs.members, *cls.references)}
-        if blends := [member for member in model.needs.members if others[member].needs.members]:
+        members = list(filter(is_available, model.needs.members))
+        others = {other: build_model(other) for other in (*members, *cls.references)}
+        if blends := [member for member in members if others[member].needs.members]:
             raise UsageError(f"{blends[0]} is a blend itself, so it cannot be a member of {name}.")
         return cls(name, others | {name: model})
 
@@ -32,7 +33,18 @@ class Lineup:
 
     @property
     def members(self) -> tuple[str, ...]:
-        return self.needs.members
+        return tuple(name for name in self.needs.members if name in self.models)
+
+    @property
+    def absent(self) -> list[str]:
+        """Members that this install lacks. A blend that was trained with them goes on without."""
+        return [name for name in self.needs.members if name not in self.models]
+
+    def complete(self) -> Self:
+        """For a model that the user has just asked for: refuse an absent member, with the reason."""
+        for name in self.absent:
+            build_model(name)
+        return self
 
     @property
     def window(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -32,6 +33,25 @@ class Draft:
     prediction: Prediction
     ensembles: Sequence[tuple[Ints, Ensemble]]  # each with the rows of the cases that it stands for
     references: Mapping[str, Floats]
+
+    def continued_by(self, later: Self) -> Self:
+        """Add the hours by which another draft of the same cases reaches further. It may be issued later."""
+        shared = self.prediction.mean.shape[1] - int(later.cases.issued[0] - self.cases.issued[0])
+
+        def joined(early: Floats, late: Floats) -> Floats:
+            return np.hstack([early, late[:, shared:]])
+
+        groups = []
+        for (rows, early), (later_rows, late) in product(self.ensembles, later.ensembles):
+            both, here, there = np.intersect1d(rows, later_rows, assume_unique=True, return_indices=True)
+            if len(both):
+                groups.append((both, early[here].continued_by(late[there])))
+        return replace(
+            self,
+            prediction=replace(self.prediction, mean=joined(self.prediction.mean, later.prediction.mean), spread=None),
+            ensembles=groups,
+            references={name: joined(curve, later.references[name]) for name, curve in self.references.items()},
+        )
 
     def forecasts(self, site: Site, run: Run, hours: int, made_at: Instant) -> Forecasts:
         """The first `hours` leads, with their quantiles, highs and lows."""
@@ -71,9 +91,22 @@ class Forecaster:
     def of(cls, trained: Trained) -> Self:
         return cls(trained, Lineup.of(trained.version.model, trained.version.options))
 
-    def draft(self, record: Record, issued: Ints, known_by: Instant | None = None) -> Draft:
-        """Forecast at each issue hour. Guidance counts up to `known_by` if given, else up to that hour."""
-        lineup, trained = self.lineup, self.trained
+    def draft(self, record: Record, issued: Ints, hours: int, known_by: Instant | None = None) -> Draft:
+        """Forecast at each issue hour. Guidance counts up to `known_by` if given, else up to that hour.
+
+        The draft reaches `hours` past `known_by`. Its first two days are the same however far that is.
+        """
+        draft, trained = self._draft(self.trained, record, issued, known_by), self.trained
+        now = issued if known_by is None else np.full(len(issued), known_by // HOUR)
+        if now[0] > issued[0]:
+            # It starts from an old reading, so its last hours come from a second forecast that starts now.
+            draft = draft.continued_by(self._draft(trained, record, now, known_by))
+        if trained.extension and hours > trained.version.horizon:
+            draft = draft.continued_by(self._draft(trained.extension, record, now, known_by))
+        return draft
+
+    def _draft(self, trained: Trained, record: Record, issued: Ints, known_by: Instant | None) -> Draft:
+        lineup = self.lineup
         cases = cut(record, issued, trained.version.horizon, lineup.window, known_by)
         prediction = predict(lineup, trained.states, cases)
         references = {name: predict_one(lineup, name, trained.states[name], cases).mean for name in lineup.references}
@@ -88,8 +121,8 @@ def forecast_from(
     trained: Trained, record: Record, issued: Ints, run: Run, hours: int | None = None, made_at: Instant = 0
 ) -> Forecasts:
     """Replay the forecasts of these issue hours, each from what was known then."""
-    draft = Forecaster.of(trained).draft(record, issued)
-    return draft.forecasts(record.site, run, hours or trained.version.horizon, made_at)
+    hours = hours or trained.horizon
+    return Forecaster.of(trained).draft(record, issued, hours).forecasts(record.site, run, hours, made_at)
 
 
 def predict(lineup: Lineup, states: Mapping[str, State], cases: Cases) -> Prediction:

@@ -1,7 +1,9 @@
 """Working out what a person is told with a single forecast."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -9,42 +11,59 @@ from tempcast.core.arrays import Floats, known_mean
 from tempcast.core.cases import Cases
 from tempcast.core.clock import DAY, Hour, to_datetime
 from tempcast.core.ensemble import Ensemble
-from tempcast.core.periods import PERIODS
+from tempcast.core.guidance import Outlook
+from tempcast.core.periods import LOW, PERIODS, Period
 from tempcast.core.record import Record
-from tempcast.core.site import Site
-from tempcast.core.summary import DegreeDays, Peak, Summary
+from tempcast.core.site import Site, Thresholds
+from tempcast.core.summary import DegreeDays, Odds, Peak, Summary
 from tempcast.core.version import Trained
 from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import RECENT, Draft, Forecaster
 
 _NAMES = {"d2m": "dew point", "sp": "pressure", "u10": "wind", "v10": "wind", "tp": "rain"}
-_FEWEST_HOURS_LEFT = 2
-_AFTERNOON_HOURS = 4  # with fewer hours of the day left, its high is past
 
 
-def summarise(forecaster: Forecaster, record: Record, draft: Draft, hours: int, now: Hour) -> Summary:
-    """Of a single forecast's first `hours` leads. `now` is the last hour that is not shown."""
-    [(_, ensemble)], prediction = draft.ensembles, draft.prediction
-    end = int(ensemble.issued[0]) + hours
+def summarise(
+    forecaster: Forecaster, record: Record, draft: Draft, now: Hour, hours: int, below: Sequence[float] = ()
+) -> Summary:
+    """Of a single forecast's `hours` after `now`. `below` replaces the site's frost threshold."""
+    [(_, ensemble)], prediction, site = draft.ensembles, draft.prediction, record.site
+    frosts = [replace(site.thresholds, frost=frost) for frost in below or [site.thresholds.frost]]
+    outlook = draft.cases.guidance(np.arange(1, ensemble.mean.shape[1] + 1))
+    peaks = [
+        _peak(ensemble, outlook, period, start, now, frosts if period is LOW else [site.thresholds])
+        for period in PERIODS.values()
+        for start in period.starts(now + 2 - period.length, now + hours + 1 - period.length, site.solar_offset)
+    ]
     return Summary(
-        tuple(sorted(_peaks(ensemble, record.site, draft.cases, now, end), key=lambda peak: peak.end)),
-        tuple(_degree_days(ensemble, record.site, now, end)),
+        tuple(sorted(peaks, key=lambda peak: peak.end)),
+        tuple(_degree_days(ensemble, site, now, now + hours)),
         (*prediction.notes, *_notes(forecaster.trained, forecaster.lineup, record, draft.cases)),
         forecaster.trained.version.rmse,
         {name: values[0].ravel().astype(float).round(5).tolist() for name, values in prediction.explanation.items()},
     )
 
 
-def _peaks(ensemble: Ensemble, site: Site, case: Cases, now: Hour, end: Hour) -> Iterator[Peak]:
-    issued, outlook = int(case.issued[0]), case.guidance()
-    for period in PERIODS.values():
-        fewest = _AFTERNOON_HOURS if period.sign > 0 else _FEWEST_HOURS_LEFT
-        for start in period.starts(now + 1 + fewest - period.length, end - period.length + 1, site.solar_offset):
-            leads = slice(max(start - 1, now) - issued, start - 1 + period.length - issued)
-            [found] = ensemble.extremes(period, leads, site.thresholds)
-            fields = {name: found[name].item() for name in Peak.__annotations__.keys() & set(found.dtype.names or ())}
-            lead = fields["hour"] - issued - 1
-            yield Peak(**fields, whole=start > now, wind=_mean(outlook.wind[0, lead]), d2m=_mean(outlook.d2m[0, lead]))
+def _peak(
+    ensemble: Ensemble, outlook: Outlook, period: Period, start: Hour, now: Hour, thresholds: Sequence[Thresholds]
+) -> Peak:
+    """Of what is left of a day or night after `now`. The first threshold is the main one."""
+    issued = int(ensemble.issued[0])
+    leads = slice(max(start - 1, now) - issued, start - 1 + period.length - issued)
+    main, *others = (ensemble.extremes(period, leads, each)[0] for each in thresholds)
+    lead = main["hour"] - issued - 1
+    return Peak(
+        **_fields(main, Peak),
+        whole=start > now,
+        wind=_mean(outlook.wind[0, lead]),
+        d2m=_mean(outlook.d2m[0, lead]),
+        others=tuple(Odds(**_fields(other, Odds)) for other in others),
+    )
+
+
+def _fields(extreme: np.void, wanted: type) -> dict[str, Any]:
+    fields = {name: extreme[name].item() for name in extreme.dtype.names or () if name in wanted.__annotations__}
+    return fields | {"onset": fields["onset"] if extreme["onset"] <= extreme["end"] else None}
 
 
 def _mean(of_models: Floats) -> float | None:
@@ -73,5 +92,10 @@ def _notes(trained: Trained, lineup: Lineup, record: Record, case: Cases) -> Ite
         lost = {_NAMES[name] for name in trained.errors.facts["variables"][1:] if np.isnan(case.past(name, DAY)).all()}
         if lost:
             yield f"The last day has no {' and no '.join(sorted(lost))}, which the model was trained with."
+    if lineup.absent:
+        yield (
+            f"{lineup.name} runs without {' and '.join(lineup.absent)}, which this install lacks. "
+            f"To drop it for good, run `tempcast train --model {lineup.name}`."
+        )
     if not lineup.guided and np.isfinite(case.guidance().mean).any():
         yield f"{lineup.name} uses history alone and cannot see a front coming. --model auto also uses the guidance."

@@ -18,9 +18,10 @@ from tempcast.core.forecast import DEFAULT_HOURS, DEFAULT_MODEL, Forecasts, Run
 from tempcast.core.progress import track
 from tempcast.core.record import Record
 from tempcast.core.site import Site, check_name
-from tempcast.engine.fitting import LONGEST_TRAINING, fit_version
+from tempcast.engine.fitting import LONGEST_TRAINING
 from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import forecast_from
+from tempcast.engine.training import train_model
 from tempcast.jobs.train import check_hours
 from tempcast.parallel.batch import Outcome, each_pair
 from tempcast.parallel.workers import Workers
@@ -63,7 +64,8 @@ def backtest(
     workspace: Workspace, sites: Sequence[Site], models: Sequence[str], plan: Plan, workers: Workers | None = None
 ) -> list[Outcome[Replay]]:
     lineups = {
-        lineup.name: lineup for lineup in (Lineup.of(model, plan.options) for model in models or [DEFAULT_MODEL])
+        lineup.name: lineup
+        for lineup in (Lineup.of(model, plan.options).complete() for model in models or [DEFAULT_MODEL])
     }
 
     def prepare(site: Site, model: str) -> Callable[[], tuple[Replay, list[Forecasts]]]:
@@ -103,7 +105,7 @@ def _replay(record: Record, model: str, plan: Plan, issued: Ints, train_from: Ho
     stretches = np.split(issued, np.flatnonzero(np.diff(terms)) + 1)
     for stretch in track(stretches, f"Replaying {model}") if plan.retrain_every else stretches:
         known = record.until(int(stretch[0])).since(train_from)
-        trained = fit_version(known, model, plan.options, max(plan.hours, DEFAULT_HOURS))
+        trained = train_model(known, model, plan.options, plan.hours)
         for batch in np.array_split(stretch, -(-len(stretch) // _ISSUES_AT_ONCE)):
             parts.append(forecast_from(trained, record, batch, run, plan.hours, clock.now()))
     errors = np.concatenate([part.t2m - record.truth.t2m_at(part.valid) for part in parts])

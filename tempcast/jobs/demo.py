@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from tempcast.archive.workspace import Workspace, open_workspace
 from tempcast.core.forecast import DEFAULT_MODEL
 from tempcast.core.site import Origin
-from tempcast.core.summary import Issued
+from tempcast.core.situation import Situation
 from tempcast.ingest.import_request import ImportRequest
 from tempcast.ingest.importing import import_files
 from tempcast.jobs.backtest import Plan, backtest
@@ -40,7 +40,7 @@ def demo_workspace(settings: Settings) -> Iterator[Workspace]:
         yield opened
 
 
-def train_and_forecast(workspace: Workspace) -> Issued:
+def train_and_forecast(workspace: Workspace) -> Situation:
     return forecast(workspace, workspace.site(), Question(at=_FROSTY_EVENING))
 
 

@@ -8,7 +8,7 @@ from tempcast.archive.models import usable
 from tempcast.archive.workspace import Workspace
 from tempcast.core.clock import Hour, iso, parse_hour
 from tempcast.core.errors import TempcastError
-from tempcast.core.forecast import Forecasts
+from tempcast.core.forecast import DEFAULT_HOURS
 from tempcast.core.history import VARIABLES
 from tempcast.core.site import Site
 from tempcast.core.summary import Issued
@@ -47,28 +47,22 @@ def explain(
 
 def _candidates(workspace: Workspace, site: Site, model: str | None, hour: Hour | None) -> Iterator[Issued]:
     """Each model's stored forecast, the newest first; then what each trained model would say now."""
-    stored = sorted(_stored(workspace, site, model, hour), key=lambda forecast: forecast.issued[0], reverse=True)
-    for forecast in stored:
-        summary = forecasts.load_summary(workspace.db, site, forecast.run, int(forecast.issued[0]))
-        yield Issued(site, forecast, summary)
-    last, heard = workspace.last_reading(site), {forecast.run.model for forecast in stored}
+    stored = sorted(_stored(workspace, site, model, hour), key=lambda each: each.forecast.issued[0], reverse=True)
+    yield from stored
+    last, heard = workspace.last_reading(site), {each.forecast.run.model for each in stored}
     for version in versions.current(workspace.db, site):
         wanted = version.model not in heard and model in (None, version.model) and hour in (None, last)
-        if wanted and (forecaster := usable(workspace, site, version, version.horizon)):
+        if wanted and (forecaster := usable(workspace, site, version, DEFAULT_HOURS)):
             log.info("%s has no such forecast stored, so it is run on the last reading.", version.model)
             moment = past_moment(workspace, site, "last")
-            yield issue(
-                forecaster, read_inputs(workspace, site, [forecaster.lineup], [moment]), moment, version.horizon
-            )
+            yield issue(forecaster, read_inputs(workspace, site, [forecaster.lineup], [moment]), moment, DEFAULT_HOURS)
 
 
-def _stored(workspace: Workspace, site: Site, model: str | None, hour: Hour | None) -> Iterator[Forecasts]:
+def _stored(workspace: Workspace, site: Site, model: str | None, hour: Hour | None) -> Iterator[Issued]:
     db = workspace.db
     for run in forecasts.runs(db, site, "live") + forecasts.runs(db, site, "hindcast"):
-        if model in (None, run.model) and (span := forecasts.span(db, site, run)):
-            issued = span[1] if hour is None else hour
-            if len(found := forecasts.load(db, site, run, issued, issued)):
-                yield found
+        if model in (None, run.model) and (found := forecasts.find(db, site, run, hour)):
+            yield forecasts.load_one(db, site, found)
 
 
 def _read(issued: Issued) -> Explanation:

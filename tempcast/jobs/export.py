@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from tempcast.archive.served import is_fresh, is_served_stale, newest, ranked_runs
 from tempcast.archive.workspace import Workspace
-from tempcast.core import clock
-from tempcast.core.clock import DAY, HOUR, When, parse_period
+from tempcast.core.clock import DAY, When, parse_period
 from tempcast.core.errors import TempcastError, UsageError
-from tempcast.core.forecast import DEFAULT_MODEL, STALE_AFTER, Forecasts, Kind, Run
+from tempcast.core.forecast import DEFAULT_MODEL, Forecasts, Kind, Run
 from tempcast.core.site import Site
 from tempcast.reports.data.exports import extremes_frame, forecasts_frame, history_frame
 from tempcast.store import forecasts
@@ -47,22 +47,16 @@ def export(workspace: Workspace, what: str, sites: Sequence[Site], selection: Se
 
 
 def require_fresh(workspace: Workspace, sites: Sequence[Site], models: Sequence[str] = ()) -> None:
-    """Fail unless every site has a fresh live forecast: from any model, or from each of those named."""
+    """Fail if a site's served forecast is stale, or with `models`, if the newest of any of those is."""
 
-    def is_fresh(site: Site) -> bool:
-        fresh = {
-            run.model.lower()
-            for run in forecasts.runs(workspace.db, site, "live")
-            for latest in _parts(workspace, site, run, Selection(latest=True))
-            if len(latest) and clock.now() - latest.made_at[0] <= STALE_AFTER
-        }
-        return bool(fresh) and fresh >= {model.lower() for model in models}
+    def is_stale(site: Site) -> bool:
+        if not models:
+            return is_served_stale(workspace, site)
+        runs = [ranked_runs(workspace, site, "live", [model]) for model in models]
+        return not all(any(is_fresh(workspace, site, run) for run in each) for each in runs)
 
-    if stale := [site.name for site in sites if not is_fresh(site)]:
-        hours = STALE_AFTER // HOUR
-        raise TempcastError(
-            f"No forecast was made in the last {hours} hours for {', '.join(stale)}. Run `tempcast daily`."
-        )
+    if stale := [site.name for site in sites if is_stale(site)]:
+        raise TempcastError(f"The forecast is stale or missing for {', '.join(stale)}. Run `tempcast daily`.")
 
 
 def _history_frame(workspace: Workspace, site: Site, selection: Selection) -> pd.DataFrame:
@@ -73,8 +67,8 @@ def _history_frame(workspace: Workspace, site: Site, selection: Selection) -> pd
 
 def _runs(workspace: Workspace, site: Site, selection: Selection) -> list[Run]:
     kinds: list[Kind] = ["backtest"] if selection.backtest else ["live"] if selection.latest else ["live", "hindcast"]
-    runs = (run for kind in kinds for run in forecasts.runs(workspace.db, site, kind))
-    return [run for run in runs if not selection.models or any(map(run.answers_to, selection.models))]
+    wanted = {run for kind in kinds for run in ranked_runs(workspace, site, kind, selection.models)}
+    return [run for kind in kinds for run in forecasts.runs(workspace.db, site, kind) if run in wanted]
 
 
 def _frames(
@@ -87,6 +81,8 @@ def _frames(
 def _parts(workspace: Workspace, site: Site, run: Run, selection: Selection) -> Iterator[Forecasts]:
     start, end = parse_period(selection.start, selection.end, site.clock)
     first, last = forecasts.span(workspace.db, site, run) or (start, start)
-    first, last = max(start, last if selection.latest else first), min(end, last)
+    if selection.latest and (latest := newest(workspace, site, run)):
+        first = last = int(latest.forecast.issued[0])
+    first, last = max(start, first), min(end, last)
     for begin in range(first, max(first, last) + 1, _HOURS_AT_ONCE):
         yield forecasts.load(workspace.db, site, run, begin, min(begin + _HOURS_AT_ONCE - 1, last))

@@ -1,24 +1,30 @@
 """Issuing one forecast: live, or as a hindcast at a past hour."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from tempcast.archive.inputs import live_moment, past_moment, read_inputs
-from tempcast.archive.models import training_record, usable
+from tempcast.archive.inputs import check_clock, live_moment, past_moment, read_inputs
+from tempcast.archive.models import main_models, training_record, usable
+from tempcast.archive.served import serve, served
+from tempcast.archive.situation import situation
 from tempcast.archive.workspace import Workspace
 from tempcast.core.clock import DAY, EARLIEST, Hour, When, iso
 from tempcast.core.errors import TempcastError
-from tempcast.core.forecast import DEFAULT_HOURS, DEFAULT_MODEL
+from tempcast.core.forecast import DEFAULT_MODEL
 from tempcast.core.site import Site
+from tempcast.core.situation import Situation
 from tempcast.core.summary import Issued
-from tempcast.engine.fitting import fit_version
 from tempcast.engine.issuing import issue
 from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import Forecaster
-from tempcast.jobs.train import check_hours, replacement_job
+from tempcast.engine.training import train_model
+from tempcast.jobs.train import check_hours, completing_job, keep
 from tempcast.plugin.registry import model_name
+from tempcast.reports.files import json_name
 from tempcast.store import forecasts, versions
 lazy from tempcast.ingest.fetch import refresh
+lazy from tempcast.jobs.scheduled.publishing import write_json
 
 _OLDEST_HINDCAST_VERSION = 30 * DAY
 
@@ -30,28 +36,63 @@ class Question:
     """What a forecast is asked for."""
 
     model: str = DEFAULT_MODEL
-    hours: int = DEFAULT_HOURS
+    hours: int | None = None  # None: the site's horizon
     at: When | None = None  # a past hour, or "last", for a hindcast
-    below: float | None = None  # another frost threshold, for this answer only
+    below: tuple[float, ...] = ()  # other frost thresholds, for this answer only
     offline: bool = False
 
 
-def forecast(workspace: Workspace, site: Site, question: Question) -> Issued:
+def forecast(workspace: Workspace, site: Site, question: Question) -> Situation:
     """Refresh the site's data, train the model if need be, forecast and store."""
-    model, hours = model_name(question.model), check_hours(question.hours)
+    model, hours = model_name(question.model), check_hours(site.horizon if question.hours is None else question.hours)
     if question.at is not None:
         moment = past_moment(workspace, site, question.at)
-        forecaster = _for_hindcast(workspace, site, model, hours, moment.issued)
+        stored: Forecaster | None = _for_hindcast(workspace, site, model, hours, moment.issued)
     else:
         site = site if question.offline else _refreshed(workspace, site)
+        check_clock(workspace, site)
         stored = usable(workspace, site, versions.newest(workspace.db, site, model), hours)
         # This can refuse, so it comes before any time is spent on training.
-        moment = live_moment(workspace, site, stored.lineup if stored else Lineup.of(model), hours)
-        forecaster = stored or _newly_trained(workspace, site, model, hours)
-    record = read_inputs(workspace, site, [forecaster.lineup], [moment])
-    issued = issue(forecaster, record, moment, hours, question.below)
-    summary = issued.summary if question.below is None else issue(forecaster, record, moment, hours).summary
-    return replace(issued, forecast=forecasts.save(workspace.db, site, issued.forecast, summary))
+        moment = live_moment(workspace, site, stored.lineup if stored else Lineup.of(model))
+    if not (stored and stored.trained.horizon >= hours):
+        stored = Forecaster.of(keep(workspace, site, completing_job(workspace, site, model, hours, stored)()))
+
+    record = read_inputs(workspace, site, [stored.lineup], [moment])
+    issued = issue(stored, record, moment, hours)
+    answer = issue(stored, record, moment, hours, question.below) if question.below else issued
+    is_look = hours != site.horizon or question.below not in ((), (site.thresholds.frost,))
+    kept = _store(workspace, issued, hours if is_look else None)
+    return situation(workspace, site, replace(kept, summary=answer.summary))
+
+
+def follow_settings(workspace: Workspace, site: Site) -> None:
+    """Forecast again with a site's new thresholds, if that takes no training. Otherwise the next run does."""
+    if latest := served(workspace, site):
+        model = latest.forecast.run.model
+        with suppress(TempcastError):
+            stored = usable(workspace, site, versions.newest(workspace.db, site, model), site.horizon)
+            if stored and stored.trained.horizon >= site.horizon:
+                forecast(workspace, site, Question(model, offline=True))
+
+
+def _store(workspace: Workspace, issued: Issued, look_hours: int | None) -> Issued:
+    """Serve the forecast too, if it is the main model's at the site's own horizon and threshold."""
+    site, made = issued.site, issued.forecast
+    is_live, model = made.run.kind == "live", made.run.model
+    if is_live and look_hours:
+        made = replace(made, run=replace(made.run, options=f"hours={look_hours}"))
+    forecast_id = forecasts.save(workspace.db, site, made, issued.summary)
+    if is_live and not look_hours and _is_main(workspace, site, model):
+        serve(workspace, site, model, "forecast")
+        if (workspace.settings.reports_folder / json_name(site)).exists():
+            write_json(workspace, situation(workspace, site))
+    return forecasts.load_one(workspace.db, site, forecast_id)
+
+
+def _is_main(workspace: Workspace, site: Site, model: str) -> bool:
+    """The site's preferred model; or another of its own, while the preferred one has not been served."""
+    models, latest = main_models(workspace, site), served(workspace, site)
+    return model == models[0] or (model in models and (not latest or latest.forecast.run.model == model))
 
 
 def _refreshed(workspace: Workspace, site: Site) -> Site:
@@ -60,10 +101,6 @@ def _refreshed(workspace: Workspace, site: Site) -> Site:
     except TempcastError as error:
         log.warning("%s Going on with the stored data.", error)
     return workspace.site(site.name)
-
-
-def _newly_trained(workspace: Workspace, site: Site, model: str, hours: int) -> Forecaster:
-    return Forecaster.of(versions.save(workspace.db, site, replacement_job(workspace, site, model, hours)(), "live"))
 
 
 def _for_hindcast(workspace: Workspace, site: Site, model: str, hours: int, hour: Hour) -> Forecaster:
@@ -76,5 +113,5 @@ def _for_hindcast(workspace: Workspace, site: Site, model: str, hours: int, hour
             return forecaster
     log.info("Training %s for %s on the data up to %s.", model, site.name, iso(hour))
     lineup = Lineup.of(model, options)
-    trained = fit_version(training_record(workspace, site, lineup, hour), model, options, max(hours, DEFAULT_HOURS))
-    return Forecaster(versions.save(workspace.db, site, trained, "hindcast"), lineup)
+    trained = train_model(training_record(workspace, site, lineup, hour), model, options, hours)
+    return Forecaster(keep(workspace, site, trained, "hindcast"), lineup)

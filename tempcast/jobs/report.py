@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tempcast.archive.served import newest, ranked_runs
+from tempcast.archive.situation import situation
 from tempcast.archive.workspace import Workspace
-from tempcast.core.clock import HOUR
 from tempcast.core.errors import UsageError
 from tempcast.core.forecast import Kind
 from tempcast.core.progress import track
 from tempcast.core.site import Site
+from tempcast.core.situation import Situation
 from tempcast.jobs.verify import verify
 from tempcast.reports.files import INDEX, page_name, write_if_changed
 from tempcast.results.overview import Overview
@@ -20,7 +21,6 @@ lazy from tempcast.reports.html.index import IndexRow, index_row, render_index
 lazy from tempcast.reports.html.page import render_page
 
 _EXPLANATIONS = {"attention", "feature_attention", "importance"}
-_ONE_ROUND = 12 * HOUR  # forecasts made this close together count as equally fresh
 
 
 def report(
@@ -36,6 +36,11 @@ def report(
     is_folder = out is None or out.is_dir() or (all_sites and not out.exists() and out.suffix.lower() != ".html")
     if all_sites and not is_folder:
         raise UsageError(f"--all-sites writes a page for each site, so --out must name a folder, not {out}.")
+    if out and not is_folder and out.suffix.lower() not in ("", ".html", ".htm"):
+        workspace.protect(out)
+        raise UsageError(
+            f"The report is an HTML page, so --out must end in .html, not {out.suffix}. A browser can print it as PDF."
+        )
     target = out or workspace.settings.reports_folder
 
     def path_of(site: Site) -> Path:
@@ -48,7 +53,7 @@ def report(
 
 def write_page(workspace: Workspace, verification: Verification, path: Path) -> IndexRow:
     workspace.protect(path)
-    shown = _overview(workspace, verification)
+    shown = _overview(workspace, verification, situation(workspace, verification.site))
     write_if_changed(path, render_page(shown, workspace.settings.unit))
     return index_row(shown)
 
@@ -59,16 +64,16 @@ def write_index(workspace: Workspace, rows: Iterable[IndexRow], folder: Path) ->
     return folder / INDEX
 
 
-def _overview(workspace: Workspace, verification: Verification) -> Overview:
-    """On a backtest's page, a hindcast may stand in for a live forecast."""
+def _overview(workspace: Workspace, verification: Verification, now: Situation) -> Overview:
+    """Where nothing is served, the newest other forecast stands in: on a backtest's page, a hindcast too."""
     site = verification.site
     kinds: list[Kind] = ["live", "hindcast"] if verification.kind == "backtest" else ["live"]
-    issues = [newest(workspace, site, run) for kind in kinds for run in ranked_runs(workspace, site, kind)]
-    alike = [each for each in issues if each.forecast.run.kind == issues[0].forecast.run.kind]
-    freshest = max((each.made_at for each in alike), default=0)
-    latest = next((each for each in alike if each.made_at > freshest - _ONE_ROUND), None)
+    runs = [run for kind in kinds for run in ranked_runs(workspace, site, kind)]
+    issues = [issued for run in runs if (issued := newest(workspace, site, run))]
+    if issues and not now.issued:
+        now = situation(workspace, site, issues[0])
     explained = {
         each.forecast.run.model: each for each in reversed(issues) if _EXPLANATIONS & each.summary.explanation.keys()
     }
     truth = Truth(workspace.record(site).truth, site.clock)
-    return Overview(verification, latest, list(explained.values())[::-1], truth, describe(truth))
+    return Overview(verification, now, list(explained.values())[::-1], truth, describe(truth))

@@ -20,7 +20,7 @@ from tempcast.store.database import transaction
 
 MOST_SITES = 100_000
 
-_SETTINGS = (*THRESHOLDS, "zone", "models")
+_SETTINGS = (*THRESHOLDS, "zone", "models", "hours")
 _HEADERS = {  # as words in lower case, the likeliest first
     "name": ("site", "name", "site name", "station name", "location", "place", "city", "station", "site id", "id"),
     "latitude": ("latitude", "lat", "y"),

@@ -22,6 +22,8 @@ from tempcast.sources import spans
 from tempcast.store import guidance as guidance_store
 from tempcast.store import sites
 from tempcast.store.database import transaction
+lazy from tempcast.jobs.forecast import follow_settings
+lazy from tempcast.jobs.train import check_hours
 
 
 def every_site(workspace: Workspace) -> list[Site]:
@@ -55,12 +57,15 @@ def remove(workspace: Workspace, name: str | None) -> None:
 
 
 def change(workspace: Workspace, name: str | None, given: Mapping[str, object]) -> Site:
-    """Set any of THRESHOLDS, `zone` and `models`, as a person types them. None leaves one as it is."""
+    """Set any of THRESHOLDS, `zone`, `hours` and `models`, as a person types them. None leaves one as it is."""
     typed = {setting: str(value) for setting, value in given.items() if value is not None}
     if not typed:
         raise UsageError("Say what to set, such as --frost -2. See `tempcast sites set --help`.")
     with _editing(workspace, name) as site:
-        return sites.save(workspace.db, with_typed(site, typed, workspace.settings.unit))
+        changed = sites.save(workspace.db, with_typed(site, typed, workspace.settings.unit))
+    if (changed.thresholds, changed.muted) != (site.thresholds, site.muted):
+        follow_settings(workspace, changed)
+    return changed
 
 
 def with_typed(site: Site, typed: Mapping[str, str], unit: Unit) -> Site:
@@ -70,10 +75,15 @@ def with_typed(site: Site, typed: Mapping[str, str], unit: Unit) -> Site:
             site = replace(site, zone=str(clock.parse_zone(value)))
         elif setting == "models":
             site = replace(site, models=_models(value))
+        elif setting == "hours":
+            site = replace(site, horizon=_hours(value))
+        elif setting in ("frost", "heat") and value.strip().lower() == "off":
+            site = replace(site, muted=tuple(sorted({*site.muted, setting})))
         else:
+            site = replace(site, muted=tuple(each for each in site.muted if each != setting))
             changes[setting] = _chance(value) if setting == "alert_chance" else round(unit.parse(value), 6)
     thresholds = replace(site.thresholds, **changes)
-    if thresholds.frost >= thresholds.heat:
+    if thresholds.frost >= thresholds.heat and not site.muted:
         frost, heat = (f"{unit.temperature(value):g} {unit.symbol}" for value in (thresholds.frost, thresholds.heat))
         raise UsageError(f"The frost threshold, {frost}, must be below the heat threshold, {heat}. Check the unit.")
     return replace(site, thresholds=thresholds)
@@ -133,6 +143,12 @@ def _delete_reports(workspace: Workspace, site: Site) -> None:
 def _models(typed: str) -> tuple[str, ...]:
     names = re.findall(r"[^\s,;]+", typed)
     return () if names == ["default"] else tuple(dict.fromkeys(map(model_name, names)))
+
+
+def _hours(typed: str) -> int:
+    if not re.fullmatch(r"\d{1,9}(\.0*)?", typed.strip()):
+        raise UsageError(f"{typed!r} is not a whole number of hours.")
+    return check_hours(int(float(typed)))
 
 
 def _chance(typed: str) -> float:

@@ -2,12 +2,12 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 from typing import Any
 
-from tempcast.archive.models import training_record
+from tempcast.archive.models import training_record, usable
 from tempcast.archive.workspace import Workspace
 from tempcast.core.cases import LONGEST_HORIZON
 from tempcast.core.clock import When, parse_hour
@@ -15,11 +15,13 @@ from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.forecast import DEFAULT_HOURS, DEFAULT_MODEL
 from tempcast.core.site import Site
 from tempcast.core.version import Trained, Version
-from tempcast.engine.fitting import fit_version
 from tempcast.engine.lineup import Lineup
+from tempcast.engine.predicting import Forecaster
+from tempcast.engine.training import extend, train_model
 from tempcast.parallel.batch import Outcome, each_pair
 from tempcast.parallel.workers import Workers
 from tempcast.store import versions
+from tempcast.store.versions import Role
 
 _CLEARLY_WORSE = 1.15  # times the error
 _OUTGROWN = 1.25  # times the data
@@ -34,7 +36,7 @@ class Rejected(TempcastError):
 @dataclass(frozen=True)
 class Training:
     options: Mapping[str, Any] = field(default_factory=dict)  # in an update, on top of the stored version's
-    hours: int | None = None  # None keeps the stored version's horizon
+    hours: int | None = None  # None: the site's horizon
     until: When | None = None
     update: bool = False
     force: bool = False
@@ -47,7 +49,7 @@ def train(
     training: Training,
     workers: Workers | None = None,
 ) -> list[Outcome[Version]]:
-    names = dict.fromkeys(Lineup.of(model, training.options).name for model in models or [DEFAULT_MODEL])
+    names = dict.fromkeys(Lineup.of(model, training.options).complete().name for model in models or [DEFAULT_MODEL])
     return train_pairs(workspace, list(product(sites, names)), training, workers)
 
 
@@ -55,7 +57,7 @@ def train_pairs(
     workspace: Workspace, pairs: Sequence[tuple[Site, str]], training: Training, workers: Workers | None = None
 ) -> list[Outcome[Version]]:
     def finish(site: Site, model: str, trained: Trained) -> Version:
-        return adopt(workspace, site, trained, training).version
+        return replace(adopt(workspace, site, trained, training).version, horizon=trained.horizon)
 
     return each_pair(pairs, partial(training_job, workspace, training=training), finish, workers)
 
@@ -64,32 +66,44 @@ def training_job(workspace: Workspace, site: Site, model: str, training: Trainin
     """Read what a training needs, and return it as a job that can run anywhere."""
     current = versions.newest(workspace.db, site, model)
     options = {**(current.options if current and training.update else {}), **training.options}
-    lineup = Lineup.of(model, options)
-    horizon = check_hours(training.hours or (current.horizon if current else DEFAULT_HOURS))
+    hours = check_hours(site.horizon if training.hours is None else training.hours)
     until = parse_hour(training.until, site.clock) if training.until else None
-    record = training_record(workspace, site, lineup, until)
+    record = training_record(workspace, site, Lineup.of(model, options), until)
     previous = None
     if training.update and current:
-        fits = (current.code, current.horizon, current.options) == (lineup.code, horizon, options)
-        if fits and (until is None or current.last <= until):
-            previous = versions.load(workspace.db, current)
-        else:
-            log.info("The stored %s cannot be continued with these settings, so it is trained afresh.", model)
+        fits = current.options == options and (until is None or current.last <= until)
+        if not (fits and (previous := usable(workspace, site, current, hours))):
+            log.info("The stored %s cannot be continued, so it is trained afresh.", model)
     log.info("%s %s for %s.", "Updating" if previous else "Training", model, site.name)
-    return partial(fit_version, record, model, options, horizon, previous)
+    return partial(train_model, record, model, options, hours, previous.trained if previous else None)
 
 
-def replacement_job(workspace: Workspace, site: Site, model: str, hours: int) -> Callable[[], Trained]:
-    """Train a model that has no usable version, with the options that it had and at least as far ahead."""
+def completing_job(
+    workspace: Workspace, site: Site, model: str, hours: int, stored: Forecaster | None
+) -> Callable[[], Trained]:
+    """Train what a model lacks to forecast `hours` ahead: the extension of its usable version, or else everything."""
+    if stored:
+        log.info("Training %s for %s beyond two days.", model, site.name)
+        record = training_record(workspace, site, stored.lineup, stored.trained.version.last)
+        return partial(extend, stored.trained, record, hours)
     current = versions.newest(workspace.db, site, model)
-    options, horizon = (current.options, current.horizon) if current else ({}, DEFAULT_HOURS)
-    return training_job(workspace, site, model, Training(options, max(hours, horizon)))
+    return training_job(workspace, site, model, Training(current.options if current else {}, hours))
+
+
+def keep(workspace: Workspace, site: Site, trained: Trained, role: Role = "live") -> Trained:
+    """Store what a completing job has trained."""
+    if not trained.version.id:
+        return versions.save(workspace.db, site, trained, role)
+    versions.save_extension(workspace.db, trained.version.id, trained.extension)
+    return trained
 
 
 def adopt(workspace: Workspace, site: Site, trained: Trained, training: Training) -> Trained:
     """Make a new version the live one, unless it is clearly worse than the one that it was meant to improve."""
     new, current = trained.version, versions.newest(workspace.db, site, trained.version.model)
-    if current and not training.force and _comparable(new, current, training.update) and _clearly_worse(new, current):
+    # Other options are the user's own choice, and a version that cannot forecast is no alternative.
+    competes = current and not training.force and (training.update or new.options == current.options)
+    if current and competes and _clearly_worse(new, current) and usable(workspace, site, current, DEFAULT_HOURS):
         versions.save(workspace.db, site, trained, "rejected")
         raise Rejected(
             f"The new {new.model} for {site.name} is clearly worse on held-out days than version {current.id}, which "
@@ -102,11 +116,6 @@ def check_hours(hours: int) -> int:
     if not 1 <= hours <= LONGEST_HORIZON:
         raise UsageError(f"A forecast reaches 1 to {LONGEST_HORIZON} hours ahead, not {hours}.")
     return hours
-
-
-def _comparable(new: Version, current: Version, update: bool) -> bool:
-    """Not if the user chose other options, or if the current version could not forecast anyway."""
-    return (new.code, new.horizon) == (current.code, current.horizon) and (update or new.options == current.options)
 
 
 def _clearly_worse(new: Version, current: Version) -> bool:

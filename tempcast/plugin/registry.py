@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module, metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,12 @@ def installed() -> Registry:
 def model_name(typed: str) -> str:
     """The registered spelling of a model's name."""
     return _known(typed, installed().models, "model")
+
+
+def is_available(model: str) -> bool:
+    """Whether this install has the model and the libraries that it needs."""
+    spec = installed().models.get(model)
+    return spec is not None and all(map(find_spec, spec.libraries))
 
 
 def build_model(name: str, options: Mapping[str, Any] | None = None) -> Model:

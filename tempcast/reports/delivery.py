@@ -45,6 +45,9 @@ class AlertUrl:
         with _silence():
             if attempt(lambda: service.add([self.url.get_secret_value()])) is not True:
                 raise TempcastError(f"Alert URL {self.number} is not one that apprise knows. Check alert_urls.")
+        for server in service:
+            if server.overflow_mode == apprise.OverflowMode.UPSTREAM:  # some services drop a message that is too long
+                server.overflow_mode = apprise.OverflowMode.SPLIT
         return service
 
 

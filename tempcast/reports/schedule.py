@@ -17,9 +17,11 @@ _CARRIED = ("TEMPCAST_DB", "TEMPCAST_CONFIG", "TEMPCAST_UNIT", "TEMPCAST_REPORTS
 log = logging.getLogger(__name__)
 
 
-def describe_schedule(settings: Settings, time: str, options: Sequence[str] = (), *, systemd: bool = False) -> str:
-    """`time` is on the machine's clock, and `options` are passed on to `daily`."""
-    hour, minute = _time_of_day(time)
+def describe_schedule(
+    settings: Settings, times: Sequence[str], options: Sequence[str] = (), *, systemd: bool = False
+) -> str:
+    """`times` are on the machine's clock, and `options` are passed on to `daily`."""
+    moments = sorted(set(map(_time_of_day, times)))
     words = _command(settings, options)
     for word in words:
         # Each cron has its own idea of a backslash, and a line break would begin a second job.
@@ -33,8 +35,9 @@ def describe_schedule(settings: Settings, time: str, options: Sequence[str] = ()
             settings.config or "a settings file, and run this again with --config FILE",
         )
     if systemd:
-        return _units(words, hour, minute)
-    return f"{minute} {hour} * * * " + shlex.join(words).replace("%", r"\%")
+        return _units(words, moments)
+    command = shlex.join(words).replace("%", r"\%")
+    return "\n".join(f"{minute} {hour} * * * {command}" for hour, minute in moments)
 
 
 def _time_of_day(typed: str) -> tuple[int, int]:
@@ -57,7 +60,8 @@ def _command(settings: Settings, options: Sequence[str]) -> list[str]:
     ]
 
 
-def _units(words: list[str], hour: int, minute: int) -> str:
+def _units(words: list[str], moments: Sequence[tuple[int, int]]) -> str:
+    calendar = "\n".join(f"OnCalendar=*-*-* {hour:02}:{minute:02}:00" for hour, minute in moments)
     escapes = str.maketrans({'"': r"\"", "%": "%%", "$": "$$"})
     quoted = (word if re.fullmatch(r"[\w/.:=-]+", word) else f'"{word.translate(escapes)}"' for word in words)
     return f"""# ~/.config/systemd/user/tempcast.service
@@ -74,7 +78,7 @@ TimeoutStartSec=20h
 Description=tempcast daily run
 
 [Timer]
-OnCalendar=*-*-* {hour:02}:{minute:02}:00
+{calendar}
 Persistent=true
 
 [Install]

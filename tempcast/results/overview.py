@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tempcast.core.site import Site
+from tempcast.core.situation import Situation
 from tempcast.core.summary import Issued
 from tempcast.results.verification import Verification
 from tempcast.verification.description import Description
@@ -12,7 +13,7 @@ from tempcast.verification.truth import Truth
 @dataclass(frozen=True)
 class Overview:
     verification: Verification
-    latest: Issued | None  # of the main model, unless it missed the last round
+    situation: Situation
     explained: list[Issued]  # the newest forecasts that have attention weights
     truth: Truth
     description: Description | None

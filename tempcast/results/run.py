@@ -1,4 +1,4 @@
-"""What a scheduled run did. It holds no curves, so that a run over many sites needs little memory."""
+"""What a scheduled run did. It holds little for each site, so that a run over many needs little memory."""
 
 import logging
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tempcast.core.attempts import attempt
 from tempcast.core.errors import TempcastError
 from tempcast.core.site import Site
-from tempcast.core.summary import Peak
+from tempcast.core.situation import Situation
 from tempcast.verification.recent import RecentScore
 
 log = logging.getLogger(__name__)
@@ -27,13 +27,25 @@ class Trouble:
         return f"{self.where}: {self.message}"
 
 
+@dataclass(frozen=True)
+class Notice:
+    """Something that a person should look into, though the run went on."""
+
+    site: Site
+    subject: str  # tells it from the site's other notices, and stays the same for as long as it lasts
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.site.name}: {self.text}"
+
+
 @dataclass
 class SiteLog:
     site: Site
     models: list[str] = field(default_factory=list)  # those with a current forecast; the first is the main one
     new: int = 0  # forecasts stored
     skipped: list[str] = field(default_factory=list)  # models that lacked a recent reading
-    peaks: tuple[Peak, ...] = ()  # the main model's coming highs and lows
+    situation: Situation | None = None
     alerts: int = 0
     score: RecentScore | None = None
     drifting: list[str] = field(default_factory=list)
@@ -45,9 +57,15 @@ class SiteLog:
 class RunLog:
     sites: dict[int, SiteLog]  # by the site's id
     troubles: list[Trouble] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
 
     def __getitem__(self, site: Site) -> SiteLog:
         return self.sites[site.id]
+
+    def warn(self, site: Site, subject: str, text: str) -> None:
+        """Print a warning, also under --quiet, and have it alerted once."""
+        self.notices.append(Notice(site, subject, text))
+        log.warning("%s", self.notices[-1])
 
     def fail(self, site: Site | None, step: str, error: Exception) -> None:
         plain = isinstance(error, TempcastError | OSError)

@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 
-from tempcast.core.clock import Hour, Instant
-from tempcast.core.site import Site
+from tempcast.core.clock import Hour
+from tempcast.core.situation import Situation
 
 
 @dataclass(frozen=True)
 class Freshness:
-    site: Site
+    situation: Situation
     last_reading: Hour | None
     guidance_to: Hour | None
     trained_to: Hour | None  # of the model that has seen the least
-    forecast_at: Instant | None
     stale: list[str]  # of readings, guidance, models and forecast

@@ -1,26 +1,27 @@
-"""Forecasts. A stored one never changes: a revision is appended, and the newest revision is the one served."""
+"""Forecasts. A stored one never changes: a revision is appended, and the newest revision counts."""
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, astuple, replace
+from dataclasses import asdict, astuple
 from typing import Any
 
 import numpy as np
 
 from tempcast.core.arrays import Floats
-from tempcast.core.clock import EARLIEST, LATEST, Hour
+from tempcast.core.clock import DAY, EARLIEST, LATEST, Hour
 from tempcast.core.forecast import EXTREME, LEVELS, REFERENCES, Forecasts, Kind, Run
 from tempcast.core.site import Site
-from tempcast.core.summary import DegreeDays, Peak, Summary
+from tempcast.core.summary import DegreeDays, Issued, Odds, Peak, Summary
 from tempcast.store.database import Database, transaction
 
 # For each lead: t2m, the quantiles and the references, as hundredths of a degree above -300 °C. 0 is "none".
 _WORD, _ZERO = np.dtype(">u2"), 30_000
+_DEGREES = np.append(np.nan, (np.arange(1, 2**16) - _ZERO) / 100)
 _CURVES = 1 + len(LEVELS) + len(REFERENCES)
 _EXTREME_FIELDS = list(EXTREME.names or ())[1:]
 
 _RUN = "SELECT id FROM runs WHERE site_id = ? AND model = ? AND kind = ? AND options = ? AND label = ?"
-_SERVED = f"SELECT max(id) FROM forecasts WHERE run_id = ({_RUN}) AND issued BETWEEN ? AND ? GROUP BY issued"
+_NEWEST = f"SELECT max(id) FROM forecasts WHERE run_id = ({_RUN}) AND issued BETWEEN ? AND ? GROUP BY issued"
 
 
 def runs(db: Database, site: Site, kind: Kind) -> list[Run]:
@@ -36,55 +37,37 @@ def span(db: Database, site: Site, run: Run) -> tuple[Hour, Hour] | None:
 
 
 def load(db: Database, site: Site, run: Run, start: Hour = EARLIEST, end: Hour = LATEST) -> Forecasts:
-    """The forecasts issued from `start` to `end`."""
-    key = [site.id, *astuple(run), int(start), int(end)]
-    rows = db.execute(
-        f"SELECT issued, made_at, version_id, regime, hours, curves FROM forecasts WHERE id IN ({_SERVED})"
-        " ORDER BY issued",
-        key,
-    ).fetchall()
-    extremes = db.execute(
-        f"""SELECT issued, {", ".join(f'"{name}"' for name in _EXTREME_FIELDS)}
-        FROM forecasts JOIN extremes ON forecast_id = id WHERE id IN ({_SERVED})""",
-        key,
-    )
-    records = np.fromiter(extremes, EXTREME)
-    issued, made_at, version, regime, hours, blobs = zip(*rows, strict=True) if rows else [()] * 6
-    curves = _unpack(blobs, max(hours, default=0))
-    return Forecasts(
-        run,
-        np.array(issued, np.int64),
-        np.array(made_at, np.int64),
-        np.array(version, np.int64),
-        np.array(regime, str),
-        **_named(curves),
-        extremes=records[np.lexsort((records["start"], records["issued"]))],
-    )
+    """The newest revision of each forecast issued from `start` to `end`."""
+    return _load(db, run, _NEWEST, [site.id, *astuple(run), int(start), int(end)])
 
 
-def load_summary(db: Database, site: Site, run: Run, issued: Hour) -> Summary:
-    """The summary of one forecast. A backtest's is empty."""
-    key = [site.id, *astuple(run), int(issued), int(issued)]
-    row = db.execute(f"SELECT briefing FROM forecasts WHERE id IN ({_SERVED})", key).fetchone()
-    if not (row and row[0]):
-        return Summary()
-    fields = json.loads(row[0])
-    fields["peaks"] = tuple(Peak(**peak) for peak in fields["peaks"])
-    fields["degree_days"] = tuple(DegreeDays(**day) for day in fields["degree_days"])
-    return Summary(**fields | {"notes": tuple(fields["notes"])})
+def find(db: Database, site: Site, run: Run, issued: Hour | None = None) -> int | None:
+    """The id of the forecast of that issue hour, or else of the newest."""
+    last = int(issued) if issued is not None else (span(db, site, run) or (0, 0))[1]
+    # The live one that was made last may start earlier than the one before, if readings were excluded in between.
+    hours = (last - 2 * DAY if issued is None and run.kind == "live" else last, last)
+    query = f"SELECT max(id) FROM forecasts WHERE run_id = ({_RUN}) AND issued BETWEEN ? AND ?"
+    found: int | None = db.execute(query, [site.id, *astuple(run), *hours]).fetchone()[0]
+    return found
 
 
-def save(db: Database, site: Site, forecast: Forecasts, summary: Summary) -> Forecasts:
-    """Store a single forecast, unless the stored one already says the same. Return it as the store holds it."""
-    issued = int(forecast.issued[0])
+def load_one(db: Database, site: Site, forecast_id: int) -> Issued:
+    """A backtest's forecast has an empty summary."""
+    query = """SELECT briefing, model, kind, options, label FROM forecasts JOIN runs ON runs.id = run_id
+        WHERE forecasts.id = ?"""
+    summary, *run = db.execute(query, [forecast_id]).fetchone()
+    return Issued(site, _load(db, Run(*run), "?", [forecast_id]), _summary(summary) if summary else Summary())
+
+
+def save(db: Database, site: Site, forecast: Forecasts, summary: Summary) -> int:
+    """Store a single forecast, unless it only repeats the stored one. Return its id."""
+    run, issued, text = forecast.run, int(forecast.issued[0]), json.dumps(asdict(summary))
     with transaction(db):
-        held = load(db, site, forecast.run, issued, issued)
-        same = len(held) == 1 and (held.version[0], _pack(held)) == (forecast.version[0], _pack(forecast))
-        if same and _thresholds(held).items() >= _thresholds(forecast).items():
+        held = find(db, site, run, None if run.kind == "live" else issued)
+        row = db.execute("SELECT issued, version_id, curves, briefing FROM forecasts WHERE id = ?", [held]).fetchone()
+        if held and row == (issued, forecast.version[0], _pack(forecast)[0], text):
             return held
-        _insert(db, _run_id(db, site, forecast.run), forecast, json.dumps(asdict(summary)))
-    curves = _unpack(_pack(forecast), forecast.t2m.shape[1])
-    return replace(forecast, **_named(curves))
+        return _insert(db, _run_id(db, site, run), forecast, text)
 
 
 def replace_backtest(db: Database, site: Site, run: Run, parts: Iterable[Forecasts]) -> None:
@@ -95,13 +78,49 @@ def replace_backtest(db: Database, site: Site, run: Run, parts: Iterable[Forecas
             _insert(db, run_id, part, None)
 
 
+def _load(db: Database, run: Run, ids: str, values: Sequence[Any]) -> Forecasts:
+    rows = db.execute(
+        f"SELECT issued, made_at, version_id, regime, hours, curves FROM forecasts WHERE id IN ({ids}) ORDER BY issued",
+        values,
+    ).fetchall()
+    extremes = db.execute(
+        f"""SELECT issued, {", ".join(f'"{name}"' for name in _EXTREME_FIELDS)}
+        FROM forecasts JOIN extremes ON forecast_id = id WHERE id IN ({ids})""",
+        values,
+    )
+    records = np.fromiter(extremes, EXTREME)
+    issued, made_at, version, regime, hours, blobs = zip(*rows, strict=True) if rows else [()] * 6
+    curves = _unpack(blobs, max(hours, default=0))
+    return Forecasts(
+        run,
+        np.array(issued, np.int64),
+        np.array(made_at, np.int64),
+        np.array(version, np.int64),
+        np.array(regime, str),
+        t2m=curves[:, :, 0],
+        quantiles=curves[:, :, 1 : 1 + len(LEVELS)],
+        references={name: curves[:, :, at] for at, name in enumerate(REFERENCES, start=1 + len(LEVELS))},
+        extremes=records[np.lexsort((records["start"], records["issued"]))],
+    )
+
+
+def _summary(text: str) -> Summary:
+    fields = json.loads(text)
+    for peak in fields["peaks"]:
+        peak["others"] = tuple(Odds(**odds) for odds in peak.get("others", ()))
+    fields["peaks"] = tuple(Peak(**peak) for peak in fields["peaks"])
+    fields["degree_days"] = tuple(DegreeDays(**day) for day in fields["degree_days"])
+    return Summary(**fields | {"notes": tuple(fields["notes"])})
+
+
 def _run_id(db: Database, site: Site, run: Run) -> int:
     key = [site.id, *astuple(run)]
     db.execute("INSERT OR IGNORE INTO runs (site_id, model, kind, options, label) VALUES (?, ?, ?, ?, ?)", key)
     return int(db.execute(_RUN, key).fetchone()[0])
 
 
-def _insert(db: Database, run_id: int, forecasts: Forecasts, summary: str | None) -> None:
+def _insert(db: Database, run_id: int, forecasts: Forecasts, summary: str | None) -> int:
+    """Return the id of the first."""
     first_id = db.execute("SELECT coalesce(max(id), 0) + 1 FROM forecasts").fetchone()[0]
     ids = first_id + np.arange(len(forecasts))
     columns = (ids, forecasts.issued, forecasts.made_at, forecasts.version, forecasts.regime)
@@ -115,10 +134,7 @@ def _insert(db: Database, run_id: int, forecasts: Forecasts, summary: str | None
         f"INSERT INTO extremes VALUES (?{', ?' * len(_EXTREME_FIELDS)})",
         zip(owners.tolist(), *(forecasts.extremes[name].tolist() for name in _EXTREME_FIELDS), strict=True),
     )
-
-
-def _thresholds(forecasts: Forecasts) -> dict[Any, float]:
-    return dict(forecasts.extremes[["kind", "threshold"]].tolist())
+    return int(first_id)
 
 
 def _pack(forecasts: Forecasts) -> list[bytes]:
@@ -127,14 +143,7 @@ def _pack(forecasts: Forecasts) -> list[bytes]:
     return [row.tobytes() for row in words]
 
 
-def _named(curves: Floats) -> dict[str, Any]:
-    references = {name: curves[:, :, at] for at, name in enumerate(REFERENCES, start=1 + len(LEVELS))}
-    return {"t2m": curves[:, :, 0], "quantiles": curves[:, :, 1 : 1 + len(LEVELS)], "references": references}
-
-
 def _unpack(blobs: Sequence[bytes], hours: int) -> Floats:
     size = hours * _CURVES * _WORD.itemsize
     words = np.frombuffer(b"".join(blob.ljust(size, b"\0") for blob in blobs), _WORD)
-    degrees = (np.arange(2**16) - _ZERO) / 100
-    degrees[0] = np.nan
-    return degrees[words].reshape(len(blobs), hours, _CURVES)
+    return _DEGREES[words].reshape(len(blobs), hours, _CURVES)

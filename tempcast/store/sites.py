@@ -8,7 +8,7 @@ from tempcast.core.errors import TempcastError
 from tempcast.core.site import Origin, Site, Thresholds
 from tempcast.store.database import Database, select, transaction, upsert
 
-_AS_JSON = ("origin", "thresholds", "models", "watched", "watched_guidance", "excluded")
+_AS_JSON = ("origin", "thresholds", "models", "watched", "watched_guidance", "excluded", "muted")
 
 
 def every(db: Database) -> list[Site]:
@@ -36,13 +36,10 @@ def remove(db: Database, site: Site) -> None:
 
 
 def _site(row: dict[str, Any]) -> Site:
-    origin, thresholds, models, watched, watched_guidance, excluded = (json.loads(row.pop(key)) for key in _AS_JSON)
-    return Site(
-        **row,
-        origin=origin and Origin(**origin),
-        thresholds=Thresholds(**thresholds),
-        models=tuple(models),
-        watched=tuple(watched),
-        watched_guidance=tuple(watched_guidance),
-        excluded=tuple(map(tuple, excluded)),
-    )
+    fields = {key: _frozen(json.loads(value)) if key in _AS_JSON else value for key, value in row.items()}
+    origin, thresholds = fields.pop("origin"), fields.pop("thresholds")
+    return Site(**fields, origin=origin and Origin(**origin), thresholds=Thresholds(**thresholds))
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

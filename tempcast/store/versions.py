@@ -10,19 +10,21 @@ import safetensors.numpy
 
 from tempcast.core.clock import Hour, now
 from tempcast.core.errors import TempcastError
+from tempcast.core.forecast import DEFAULT_HOURS
 from tempcast.core.site import Site
 from tempcast.core.version import State, Trained, Version
 from tempcast.store.database import Database, select, transaction, upsert
 
 Role = Literal["live", "hindcast", "rejected"]
 
-_ERRORS = ""  # the error paths are filed under a name that no model can have
+_ERRORS, _SAMPLE = "", "?"  # these states are filed under names that no model can have
 
 
 def save(db: Database, site: Site, trained: Trained, role: Role) -> Trained:
     """Add a version. Every version stays on record, but only the newest of each role keeps its weights."""
     version = replace(trained.version, trained_at=now())
     row = asdict(version) | {"id": None, "site_id": site.id, "role": role}
+    row["horizon"] = trained.horizon
     row["options"] = json.dumps(row["options"], sort_keys=True)
     with transaction(db):
         db.execute(
@@ -32,9 +34,16 @@ def save(db: Database, site: Site, trained: Trained, role: Role) -> Trained:
         )
         version_id = upsert(db, "versions", row)
         if role != "rejected":
-            packed = pack({**trained.states, _ERRORS: trained.errors})
-            db.execute("INSERT INTO weights VALUES (?, ?, ?)", [version_id, *packed])
+            db.execute("INSERT INTO weights VALUES (?, ?, ?)", [version_id, *_packed(trained)])
+            save_extension(db, version_id, trained.extension)
     return replace(trained, version=replace(version, id=version_id))
+
+
+def save_extension(db: Database, version_id: int, extension: Trained | None) -> None:
+    """It is dropped if another process has replaced the version meanwhile."""
+    if extension:
+        statement = "INSERT OR REPLACE INTO extensions SELECT version_id, ?, ?, ? FROM weights WHERE version_id = ?"
+        db.execute(statement, [extension.version.horizon, *_packed(extension), version_id])
 
 
 def newest(db: Database, site: Site, model: str, role: Role = "live") -> Version | None:
@@ -56,15 +65,14 @@ def last_tried(db: Database, site: Site, model: str) -> Hour | None:
     return last
 
 
-def load(db: Database, version: Version) -> Trained:
+def load(db: Database, version: Version, extension: int | None = None) -> Trained:
+    """With its extension to that horizon, if one is stored."""
     row = db.execute("SELECT facts, arrays FROM weights WHERE version_id = ?", [version.id]).fetchone()
-    try:
-        states = unpack(*row)
-    except (TypeError, ValueError, safetensors.SafetensorError) as error:
-        advice = f"Run `tempcast train --model {version.model}`."
-        raise TempcastError(f"The stored weights of {version.model} cannot be read. {advice}") from error
-    errors = states.pop(_ERRORS)
-    return Trained(version, states, errors)
+    trained = _unpacked(row, replace(version, horizon=DEFAULT_HOURS))
+    query = "SELECT facts, arrays FROM extensions WHERE version_id = ? AND horizon = ?"
+    if extension and (row := db.execute(query, [version.id, extension]).fetchone()):
+        return replace(trained, extension=_unpacked(row, replace(version, horizon=extension)))
+    return trained
 
 
 def pack(states: dict[str, State]) -> tuple[str, bytes]:
@@ -83,6 +91,20 @@ def unpack(facts: str, blob: bytes) -> dict[str, State]:
         owner, _, name = key.partition("/")
         arrays[owner][name] = array
     return {owner: State(arrays[owner], owners[owner]) for owner in owners}
+
+
+def _packed(trained: Trained) -> tuple[str, bytes]:
+    return pack({**trained.states, _ERRORS: trained.errors, _SAMPLE: trained.sample})
+
+
+def _unpacked(row: tuple[str, bytes], version: Version) -> Trained:
+    try:
+        states = unpack(*row)
+    except (TypeError, ValueError, safetensors.SafetensorError) as error:
+        advice = f"Run `tempcast train --model {version.model}`."
+        raise TempcastError(f"The stored weights of {version.model} cannot be read. {advice}") from error
+    errors, sample = states.pop(_ERRORS), states.pop(_SAMPLE)
+    return Trained(version, states, errors, sample)
 
 
 def _version(row: dict[str, Any]) -> Version:

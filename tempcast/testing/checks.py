@@ -109,7 +109,9 @@ def _issued_at(hour: Hour, record: Record, name: str, options: dict[str, Any]) -
         raise_failures(train(workspace, [site], [name], Training(options)))
         plan = Plan(iso(hour), every=DAY, options=options)
         raise_failures(backtest(workspace, [site], [name], plan))
-        hindcast = forecast(workspace, site, Question(name, at=iso(hour))).forecast
+        issued = forecast(workspace, site, Question(name, at=iso(hour))).issued
+        assert issued
+        hindcast = issued.forecast
         replayed = forecasts.load(workspace.db, site, plan.run_of(hindcast.run.model), hour, hour)
     return {
         command: np.concatenate([issue.t2m.ravel(), issue.quantiles.ravel(), issue.extremes["t2m"]])

@@ -83,7 +83,7 @@ def test_an_evening_forecast_leads_with_the_rest_of_tonight_but_stores_only_whol
     travel.shift(15 * 3600)
     stock(days=30, end=clock.current_hour() + 72)
     first_line = cli("forecast", "--offline").stdout.splitlines()[1]
-    assert re.match(r"Rest of tonight, low: .* Chance of frost \(0 °C or below\).* dew point", first_line)
+    assert re.match(r"Tonight's low: .* Chance of frost \(0 °C or below\).* dew point", first_line)
     extremes = table(cli("export", "extremes"))
     assert list(zip(extremes.kind, extremes.start, extremes.end, strict=True)) == [
         ("high", "2026-03-11T07:00:00Z", "2026-03-11T19:00:00Z"),
@@ -105,11 +105,11 @@ def test_a_history_only_model_says_so_where_there_is_guidance(cli, stock):
     assert "uses history alone" in cli("forecast", "--model", "local", "--at", "2024-01-16").stdout
 
 
-def test_a_longer_horizon_retrains_and_a_shorter_one_does_not(cli, stock, travel):
+def test_every_horizon_comes_from_the_same_version(cli, stock, travel):
     stock(days=40, end=clock.current_hour(), guided=False)
     assert len(forecast(cli)) == 48
     longer = forecast(cli, "--hours", 168)
-    assert (len(longer), longer.version[0], forecast(cli, "--hours", 6).version[0]) == (168, 2, 2)
+    assert (len(longer), longer.version[0], forecast(cli, "--hours", 6).version[0]) == (168, 1, 1)
 
 
 def test_hindcasts_stay_out_of_the_live_record(cli, stock):

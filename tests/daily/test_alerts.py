@@ -5,12 +5,13 @@ from pathlib import Path
 import pytest
 
 from tempcast.reports import delivery
-from tests.loggers import NOW, add_site, everything, log, query
+from tests.loggers import add_site, everything, query
 
 pytestmark = pytest.mark.usefixtures("orchard")
 
 QUICK = ("daily", "--offline", "--no-pages")
-FROST, TROUBLE = "Frost risk at orchard", "tempcast daily failed in part"
+FROST = ["Frost risk at orchard tonight", "Frost risk at orchard Wed 21 Jan night"]
+TROUBLE = "tempcast daily failed in part"
 
 
 @pytest.fixture(autouse=True)
@@ -18,23 +19,30 @@ def sure_of_frost(orchard, cli):
     cli("sites", "set", "--model", "persistence", "--frost", "25", "--heat", "50")
 
 
-def nights(message):
-    return [line.partition(":")[0] for line in message["message"].splitlines() if "Chance of frost" in line]
+def subjects(receiver, path="s3cret-token"):
+    return [title.partition(":")[0] for title in receiver.titles(path)]
 
 
-def test_each_night_is_alerted_once(cli, shared, now, receiver):
+def test_an_alert_fits_a_lock_screen_in_the_readers_unit(cli, receiver):
     cli(*QUICK, "--degrees", "F")
-    for hours in (0, 10, 24):  # again at once, in the night, and the next day
-        now.move_to((NOW + timedelta(hours=hours)).timestamp())
-        cli("import", log(shared, "new.csv", end=NOW + timedelta(hours=hours), days=2))
-        cli(*QUICK)
+    title, body = (receiver.messages[0][part] for part in ("title", "message"))
+    assert title == "Frost risk at orchard tonight: low 30.4 °F, >99% chance"
+    assert body.startswith("Tue 20 Jan night: 30.4 °F") and "(77 °F or below): >99%" in body and len(body) < 240
 
-    assert receiver.titles() == [FROST] * 2
-    assert list(map(nights, receiver.messages)) == [
-        ["Tue 20 Jan night, low", "Wed 21 Jan night, low"],
-        ["Thu 22 Jan night, low"],
-    ]
-    assert "(77 °F or below): >99%" in receiver.messages[0]["message"]
+
+def test_past_ten_sites_one_digest_names_them_all_and_a_long_one_is_split(cli, shared, receiver, monkeypatch):
+    for number in range(10):
+        add_site(cli, shared, f"site{number}", days=12)
+    query("UPDATE sites SET (models, thresholds) = (SELECT models, thresholds FROM sites WHERE id = 1)")
+    cli(*QUICK), cli(*QUICK)
+    [digest] = receiver.messages
+    assert digest["title"].startswith("Alerts for 11 sites") and len(digest["message"].splitlines()) == 22
+
+    query("DELETE FROM alerts")
+    monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.body_maxlen", 500)
+    cli(*QUICK)
+    parts = [message["message"] for message in receiver.messages[1:]]
+    assert max(map(len, parts)) <= 500 and "".join(parts).count("Frost risk") == 22
 
 
 def test_only_a_chance_past_the_sites_threshold_alerts(cli, receiver):
@@ -43,7 +51,7 @@ def test_only_a_chance_past_the_sites_threshold_alerts(cli, receiver):
     assert not receiver.messages
     cli("sites", "set", "--heat", "-50")
     cli(*QUICK)
-    assert receiver.titles() == ["Heat risk at orchard"]
+    assert subjects(receiver) == ["Heat measured at orchard today", "Heat risk at orchard Wed 21 Jan"]
 
 
 def test_an_undelivered_alert_is_sent_again_but_only_where_it_failed(cli, receiver, monkeypatch):
@@ -54,7 +62,7 @@ def test_an_undelivered_alert_is_sent_again_but_only_where_it_failed(cli, receiv
     receiver.down = set()
     cli(*QUICK)
     cli(*QUICK)
-    assert (receiver.titles("phone"), receiver.titles("mail")) == ([FROST, TROUBLE], [FROST])
+    assert (subjects(receiver, "phone"), subjects(receiver, "mail")) == ([*FROST, TROUBLE], FROST)
 
 
 def test_a_night_before_alerts_were_set_up_is_still_alerted(cli, receiver, monkeypatch):
@@ -62,7 +70,7 @@ def test_a_night_before_alerts_were_set_up_is_still_alerted(cli, receiver, monke
         without.delenv("TEMPCAST_ALERT_URLS")
         cli(*QUICK)
     cli(*QUICK)
-    assert receiver.titles() == [FROST]
+    assert subjects(receiver) == FROST
 
 
 def test_trouble_is_alerted_once_a_day(cli, now, receiver):
@@ -89,7 +97,7 @@ def test_a_silent_destination_is_given_up_on(cli, shared, receiver, monkeypatch)
     trouble = cli(*QUICK, code=1).stderr
 
     assert trouble.count("did not answer") == 3 and "waits for the next run" in trouble
-    assert not query("SELECT * FROM notices")
+    assert not query("SELECT * FROM notices") and not query("SELECT * FROM alerts")
 
 
 def test_alert_urls_and_keys_reach_no_output_log_report_or_store(cli, receiver, dead_url, monkeypatch, caplog):
@@ -103,7 +111,7 @@ def test_alert_urls_and_keys_reach_no_output_log_report_or_store(cli, receiver, 
 
     said = [cli("daily", code=1).output, cli("daily", "--test-alert", code=1).output, cli("schedule").output]
 
-    assert receiver.titles() == [FROST, TROUBLE, "tempcast test"]
+    assert subjects(receiver) == [*FROST, TROUBLE, "tempcast test"]
     assert all(f"Alert URL {number}" in said[0] for number in (2, 3, 4, 5))
     assert "s3cret" not in repr([said, caplog.text, everything(), [each["message"] for each in receiver.messages]])
 

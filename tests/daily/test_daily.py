@@ -197,7 +197,7 @@ def test_overlapping_runs_do_the_work_once(receiver):
     runs = [subprocess.Popen(program("daily", "--offline", "--quiet")) for _ in range(3)]
     assert [each.wait(200) for each in runs] == [0, 0, 0]
     assert len(issued()) == len(query("SELECT * FROM versions")) == 3
-    assert receiver.titles() == ["Frost risk at orchard"]
+    assert len(set(receiver.titles())) == len(receiver.titles()) == 2
 
 
 def test_the_wait_for_another_run_ends(cli, monkeypatch):

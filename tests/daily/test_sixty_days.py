@@ -65,9 +65,8 @@ def check_the_record(forecasts, receiver):
     assert (forecasts.valid > forecasts.made_at).all()
     assert query("SELECT count(*) FROM versions WHERE model = 'auto'")[0][0] in (8, 9)
 
-    lines = [line for message in receiver.messages for line in message["message"].splitlines()]
-    nights = [line.partition(":")[0].removeprefix("Rest of ") for line in lines if "Chance of frost" in line]
-    assert len(nights) == len(set(nights)) > 10
+    warnings = [message["message"] for message in receiver.messages if message["title"].startswith("Frost risk")]
+    assert len(warnings) == len(set(warnings)) > 10
     assert receiver.titles().count("tempcast daily failed in part") == 3
 
 

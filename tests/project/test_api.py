@@ -23,11 +23,11 @@ def test_a_forecast_is_the_commands_with_real_times(store, cli):
     assert list(returned.t2m) == list(printed.t2m)
     assert list(returned.valid) == list(printed.valid)
     assert list(store.degree_days(offline=True).date) == ["2026-03-11"]
-    assert list(store.peaks(offline=True).kind) == ["low", "high", "low", "high"]
+    assert list(store.peaks(offline=True).kind) == ["high", "low", "high"]
 
 
 def test_the_days_work(store, travel, tmp_path):
-    assert list(store.train(["local", "nwp"], hours=24).hours) == [24, 24]
+    assert list(store.train(["local", "nwp"], hours=72).hours) == [72, 72]
     assert store.backtest("nwp", start=pd.Timestamp("2026-03-01", tz="UTC"), every=24).forecasts[0] == 10
     assert len(store.export("forecasts", backtest=True)) == 480
     assert set(store.verify(backtest=True).model) == {"nwp"}

@@ -6,7 +6,6 @@ from urllib.parse import unquote
 
 import numpy as np
 import pytest
-import time_machine
 from playwright.sync_api import sync_playwright
 
 from tempcast.core.site import Origin
@@ -35,7 +34,7 @@ def issue(workspace, site, forecast, **details):
 
 
 @pytest.fixture
-def new_york(workspace, shared):
+def new_york(workspace, shared, travel):
     """A real winter, forecast each morning by three naive rules."""
     issued = hour("2024-11-01T11:00Z") + 24 * np.arange(80)
     truth = read_history(shared / "data" / "new_york.csv").until(issued[-1])
@@ -51,6 +50,7 @@ def new_york(workspace, shared):
     weights = {"attention": list(np.arange(48) / 1128), "importance": [0.5, 0.2, 0.1, 0.1, 0.1, 0]}
     issue(workspace, site, runs[0][-1:], notes=("Made from readings alone.",))
     issue(workspace, site, runs[1][-1:], explanation=weights)
+    travel.move_to(int(issued[-1]) * 3600)
     return site
 
 
@@ -105,21 +105,15 @@ def test_the_page_shows_the_forecast_the_record_the_data_and_the_sources(new_yor
     assert 'href="https://open-meteo.com/"' in path.read_text("utf-8")
 
 
-def test_the_same_store_gives_the_same_page_on_any_day(new_york, cli, tmp_path):
-    for day in ("2025-01-19T12:00Z", "2025-03-01T00:00Z"):
-        with time_machine.travel(day):
-            cli("report", "--out", f"{day[:10]}.html")
-    assert (tmp_path / "2025-01-19.html").read_bytes() == (tmp_path / "2025-03-01.html").read_bytes()
-
-
-def test_fahrenheit_reaches_the_whole_page(workspace, cli, tmp_path):
+def test_fahrenheit_reaches_the_whole_page(workspace, cli, tmp_path, travel):
     truth = series(daily_cycle(9))
     run = off_by(1, truth, START + 6 + 24 * np.arange(5), kind="live")
     issue(workspace, store(workspace, truth, run[:-1]), run[-1:])
+    travel.move_to(int(run.made_at[-1]))
     cli("report", "--degrees", "F", "--out", "page.html")
     text = text_of(tmp_path / "page.html")
     for expected in (
-        "Mon 8 Jan night, low 42.8 °F",
+        "Tonight&#39;s low 42.8 °F",
         "Frost is 32.0 °F",
         "Off by 1.8 °F",
         "between 41.0 °F and 59.0 °F",
@@ -174,17 +168,20 @@ def test_users_text_stays_text(workspace, cli, tmp_path):
     assert ",=1+1" not in data
 
 
-def test_the_index_links_every_page_even_of_a_site_named_index(workspace, cli, tmp_path):
+def test_the_index_links_every_page_even_of_a_site_named_index(workspace, cli, tmp_path, travel):
     truth, names = series(daily_cycle(5)), ("Index", "index.html", "Süd 1,2")
     for name in names:
         site = store(workspace, truth, site=replace(SITE, name=name))
         issue(workspace, site, off_by(-7, truth, [START + 6], kind="live"))
+    travel.move_to((START + 6) * 3600)
     index = tmp_path / "store-reports" / "index.html"
     assert cli("report", "--all-sites").stdout == f"{index}\n"
     links = re.findall(r'href="\./(.*?)"', index.read_text("utf-8"))
     assert [text_of(index.parent / unquote(link)).partition(" Forecast")[0] for link in links] == list(names)
     assert len({path.name.lower() for path in index.parent.iterdir()}) == 4
-    assert "Süd 1,2 Thu 4 Jan 2024, 06:00 -2.0 °C Frost chance 98% 8.0 °C" in text_of(index)
+    assert re.search(
+        "Süd 1,2 Thu 4 Jan 2024, 06:00 .* Tonight -2.0 °C Frost chance 98% .* Today 8.0 °C", text_of(index)
+    )
 
 
 def test_wrong_requests_write_nothing(workspace, cli, tmp_path):

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from tempcast.cli import notes, session
-from tempcast.cli.options import HoursOption, JobsOption, OnlySiteOption, SchedulerOption
+from tempcast.cli.options import JobsOption, OnlySiteOption, SchedulerOption, SiteHoursOption
 from tempcast.core.errors import TempcastError
 lazy from tempcast.jobs import daily as job
 lazy from tempcast.parallel.workers import Workers
@@ -18,7 +18,7 @@ def daily(
     offline: Annotated[bool, typer.Option("--offline", help="Fetch nothing.")] = False,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only trouble.")] = False,
     no_pages: Annotated[bool, typer.Option("--no-pages", help="Leave out the HTML pages.")] = False,
-    hours: HoursOption = 48,
+    hours: SiteHoursOption = None,
     jobs: JobsOption = 1,
     scheduler: SchedulerOption = None,
     test_alert: Annotated[bool, typer.Option("--test-alert", help="Only send a test to each alert URL.")] = False,

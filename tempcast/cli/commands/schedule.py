@@ -12,7 +12,10 @@ log = logging.getLogger(__name__)
 
 
 def schedule(
-    time: Annotated[str, typer.Option(metavar="HH:MM", help="On this machine's clock.")] = "06:00",
+    time: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HH:MM", help="On this machine's clock. May be repeated. [default: 06:00]"),
+    ] = None,
     systemd: Annotated[bool, typer.Option("--systemd", help="Print a systemd service and timer instead.")] = False,
     site: OnlySiteOption = None,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Have the run print only trouble.")] = False,
@@ -27,7 +30,7 @@ def schedule(
     values = {"--site": site, "--jobs": jobs > 1 and jobs, "--scheduler": scheduler}
     options = [str(word) for pair in values.items() if pair[1] for word in pair]
     options += ["--quiet"] * quiet + ["--offline"] * offline
-    print(describe_schedule(session.settings(), time, options, systemd=systemd), flush=True)
+    print(describe_schedule(session.settings(), time or ["06:00"], options, systemd=systemd), flush=True)
     step = "Add the line with `crontab -e`."
     if systemd:
         step = "Save both files, then run `systemctl --user enable --now tempcast.timer` and `loginctl enable-linger`."

@@ -49,7 +49,7 @@ def _group(_context: typer.Context, **options: Any) -> None:
 
 
 def _subcommand(command: Callable[..., None]) -> None:
-    sites.command(command.__name__.rstrip("_"))(session.with_session(command))
+    sites.command(command.__name__.rstrip("_"), cls=session.Command)(session.with_session(command))
 
 
 def _show(workspace: Workspace, site: Site) -> None:
@@ -88,18 +88,23 @@ def show(name: NameArgument = None, site: SiteOption = None, format: FormatOptio
 def set_(
     name: NameArgument = None,
     site: SiteOption = None,
-    frost: Annotated[str | None, typer.Option(metavar="DEGREES", help="A low at or below this is frost.")] = None,
-    heat: Annotated[str | None, typer.Option(metavar="DEGREES", help="A high at or above this is heat.")] = None,
+    frost: Annotated[
+        str | None, typer.Option(metavar="DEGREES", help="A low at or below this is frost, or `off`.")
+    ] = None,
+    heat: Annotated[
+        str | None, typer.Option(metavar="DEGREES", help="A high at or above this is heat, or `off`.")
+    ] = None,
     alert_chance: Annotated[str | None, typer.Option(metavar="30%", help="Alert from this chance on.")] = None,
     heating_base: Degrees = None,
     cooling_base: Degrees = None,
     growing_base: Degrees = None,
+    hours: Annotated[int | None, typer.Option(min=1, max=168, help="How far ahead it is forecast.")] = None,
     model: ModelsOption = None,
     zone: Annotated[str | None, typer.Option("--zone", "--tz", metavar="ZONE", help="The site's clock.")] = None,
 ) -> None:
-    """Set thresholds, degree-day bases, the clock, or the models that `daily` runs (`--model default` to reset)."""
+    """Set thresholds, the horizon, the clock, or the models that `daily` runs (`--model default` to reset)."""
     bases = {"heating_base": heating_base, "cooling_base": cooling_base, "growing_base": growing_base}
-    given = {"frost": frost, "heat": heat, "alert_chance": alert_chance, **bases, "zone": zone}
+    given = {"frost": frost, "heat": heat, "alert_chance": alert_chance, **bases, "zone": zone, "hours": hours}
     with session.workspace() as workspace:
         _show(workspace, job.change(workspace, _one(name, site), given | {"models": model and " ".join(model)}))
 
@@ -129,7 +134,7 @@ def exclude(
     """Leave a period's readings out of training, forecasts and scores. They stay in the store."""
     with session.workspace() as workspace:
         _show(workspace, job.exclude(workspace, _one(name, site), start, end, undo=undo))
-    log.info("Trained models follow at their next update, or now with `tempcast train`.")
+    log.info("The next forecast leaves these readings out, and trains afresh if they mattered.")
 
 
 @_subcommand

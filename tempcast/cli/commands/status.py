@@ -14,6 +14,6 @@ def status(
     """Show how fresh the data, models and forecasts are. Exit 1 if any is stale."""
     with session.workspace() as workspace:
         statuses = job.status(workspace, site)
-    show_data(status_frame(statuses), format, workspace.settings.unit, [each.site for each in statuses])
-    if stale := [f"{each.site.name} ({', '.join(each.stale)})" for each in statuses if each.stale]:
+    show_data(status_frame(statuses), format, workspace.settings.unit, [each.situation.site for each in statuses])
+    if stale := [f"{each.situation.site.name} ({', '.join(each.stale)})" for each in statuses if each.stale]:
         raise TempcastError(f"Stale or missing: {'; '.join(few(stale))}. Run `tempcast daily` and read what it says.")

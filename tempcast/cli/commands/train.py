@@ -27,7 +27,7 @@ def train(
     until: Annotated[str | None, typer.Option(metavar="TIME", help="Use no data after this.")] = None,
     update: Annotated[bool, typer.Option("--update", help="Continue from the stored model.")] = False,
     options: SetOption = None,
-    hours: Annotated[int | None, typer.Option(min=1, max=168, help="The horizon. [default: as before, or 48]")] = None,
+    hours: Annotated[int | None, typer.Option(min=1, max=168, help="The horizon. [default: the site's]")] = None,
     force: Annotated[bool, typer.Option("--force", help="Keep the new version even if it is clearly worse.")] = False,
     all_sites: AllSitesOption = False,
     jobs: JobsOption = 1,

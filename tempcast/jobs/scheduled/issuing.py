@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cache, lru_cache, partial
 
 from tempcast.archive.inputs import live_moment, read_inputs
+from tempcast.archive.models import main_models
+from tempcast.archive.served import serve
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
 from tempcast.core.attempts import attempt
@@ -17,26 +19,34 @@ from tempcast.core.summary import Issued
 from tempcast.core.version import Version
 from tempcast.engine.issuing import issue
 from tempcast.engine.predicting import Forecaster
+from tempcast.engine.training import extension_for
 from tempcast.jobs.scheduled.training import Pair
 from tempcast.parallel.batch import Outcome, each_pair
 from tempcast.parallel.workers import Workers
 from tempcast.results.run import RunLog
-from tempcast.store import bases, digests, forecasts, versions
+from tempcast.store import bases, digests, forecasts, servings, versions
 from tempcast.store.bases import Basis
 from tempcast.store.database import transaction
 
 _REISSUE_AFTER = 12 * HOUR  # even with nothing new, since stored guidance reaches further than the last forecast
 
-Job = Callable[[], Issued]
+_Issuing = Callable[[], Issued]
 
 
-def issue_all(workspace: Workspace, pairs: Sequence[Pair], hours: int, workers: Workers, run: RunLog) -> None:
+def issue_all(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run: RunLog, job: servings.Job) -> None:
+    """Each site then serves the forecast of the first of its main models that has one."""
     db = workspace.db
 
     @cache
     def digest(site: Site) -> str:
         last = workspace.span(site)[1]
-        made_from = hours, site.zone, site.thresholds, site.excluded, digests.checksums(db, site, last - LEAD_IN, last)
+        made_from = (
+            site.horizon,
+            site.zone,
+            site.thresholds,
+            site.excluded,
+            digests.checksums(db, site, last - LEAD_IN, last),
+        )
         return hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]
 
     due: dict[Site, list[Version]] = {}
@@ -46,23 +56,25 @@ def issue_all(workspace: Workspace, pairs: Sequence[Pair], hours: int, workers: 
             due.setdefault(site, []).append(version)
 
     @lru_cache(maxsize=1)
-    def jobs_of(site: Site) -> dict[str, Job | Exception]:
-        return _jobs(workspace, site, due[site], hours)
+    def jobs_of(site: Site) -> dict[str, _Issuing | Exception]:
+        return _jobs(workspace, site, due[site])
 
-    def prepare(site: Site, model: str) -> Job:
-        if isinstance(job := jobs_of(site)[model], Exception):
-            raise job
-        return job
+    def prepare(site: Site, model: str) -> _Issuing:
+        if isinstance(issuing := jobs_of(site)[model], Exception):
+            raise issuing
+        return issuing
 
     def finish(site: Site, model: str, issued: Issued) -> bool:
         with transaction(db):
             bases.save(db, site, model, Basis(digest(site), int(issued.forecast.version[0]), clock.now()))
-            changes = db.total_changes
-            forecasts.save(db, site, issued.forecast, issued.summary)
-            return db.total_changes > changes
+            before = forecasts.find(db, site, issued.forecast.run)
+            return forecasts.save(db, site, issued.forecast, issued.summary) != before
 
     outcomes = each_pair([(site, each.model) for site in due for each in due[site]], prepare, finish, workers)
     _enter(pairs, outcomes, run)
+    for site in dict.fromkeys(site for site, _ in pairs):
+        if main := [model for model in main_models(workspace, site) if model in run[site].models]:
+            serve(workspace, site, main[0], job)
 
 
 def wait_for_new_data(workspace: Workspace, site: Site, version: Version) -> None:
@@ -76,14 +88,16 @@ def _is_current(basis: Basis | None, digest: str, version: Version) -> bool:
     return basis is not None and same and 0 <= clock.now() - basis.made_at < _REISSUE_AFTER
 
 
-def _jobs(workspace: Workspace, site: Site, due: Sequence[Version], hours: int) -> dict[str, Job | Exception]:
+def _jobs(workspace: Workspace, site: Site, due: Sequence[Version]) -> dict[str, _Issuing | Exception]:
     """For each model, its forecast as a job that can run anywhere, or why it has none. The data is read once."""
-    forecasters = [Forecaster.of(versions.load(workspace.db, version)) for version in due]
-    moments = [attempt(partial(live_moment, workspace, site, each.lineup, hours)) for each in forecasters]
+    forecasters = [Forecaster.of(versions.load(workspace.db, version, extension_for(site.horizon))) for version in due]
+    moments = [attempt(partial(live_moment, workspace, site, each.lineup)) for each in forecasters]
     possible = [moment for moment in moments if not isinstance(moment, Exception)]
     record = cache(partial(read_inputs, workspace, site, [each.lineup for each in forecasters], possible))
     return {
-        each.lineup.name: moment if isinstance(moment, Exception) else partial(issue, each, record(), moment, hours)
+        each.lineup.name: moment
+        if isinstance(moment, Exception)
+        else partial(issue, each, record(), moment, site.horizon)
         for each, moment in zip(forecasters, moments, strict=True)
     }
 

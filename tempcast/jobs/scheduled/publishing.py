@@ -7,22 +7,22 @@ from functools import partial
 from tempcast.archive.workspace import Workspace
 from tempcast.core.progress import track
 from tempcast.core.site import Site
-from tempcast.core.summary import Issued
-from tempcast.jobs.report import write_index, write_page
-from tempcast.jobs.verify import verify, verify_recent
+from tempcast.core.situation import Situation
 from tempcast.reports.data.site_json import render_json
 from tempcast.reports.files import json_name, page_name, write_if_changed
-from tempcast.reports.verdict import drift_warnings
 from tempcast.results.run import RunLog
 from tempcast.store import sites as stored_sites
+lazy from tempcast.jobs.report import write_index, write_page
+lazy from tempcast.jobs.verify import verify, verify_recent
+lazy from tempcast.reports.verdict import drift_warnings
 
 log = logging.getLogger(__name__)
 
 
-def write_json(workspace: Workspace, issued: Issued) -> None:
-    path = workspace.settings.reports_folder / json_name(issued.site)
+def write_json(workspace: Workspace, situation: Situation) -> None:
+    path = workspace.settings.reports_folder / json_name(situation.site)
     workspace.protect(path)
-    write_if_changed(path, render_json(issued))
+    write_if_changed(path, render_json(situation))
 
 
 def verify_and_report(workspace: Workspace, sites: Sequence[Site], run: RunLog, *, pages: bool) -> None:

@@ -1,7 +1,7 @@
 """Training the models that a run needs, and keeping them up to date."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from tempcast.archive.models import is_due_for_update, usable
@@ -11,10 +11,12 @@ from tempcast.core.errors import NotEnoughData
 from tempcast.core.forecast import REFERENCES
 from tempcast.core.site import Site
 from tempcast.core.version import Trained, Version
+from tempcast.engine.predicting import Forecaster
 from tempcast.jobs.train import (
     Rejected,
     Training,
-    replacement_job,
+    completing_job,
+    keep,
     train_pairs,
 )
 from tempcast.parallel.batch import each_pair
@@ -27,19 +29,25 @@ Pair = tuple[Site, str]
 log = logging.getLogger(__name__)
 
 
-def train_missing(workspace: Workspace, pairs: Sequence[Pair], hours: int, workers: Workers, run: RunLog) -> list[Pair]:
-    """Train the models that have no usable version, and return the pairs that now have one."""
+def train_missing(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run: RunLog) -> list[Pair]:
+    """Train what the models lack to forecast their site's horizon, and return the pairs that now can."""
+
+    def stored(site: Site, model: str) -> Forecaster | None:
+        return usable(workspace, site, versions.newest(workspace.db, site, model), site.horizon)
+
+    def is_ready(site: Site, model: str) -> bool:
+        return (forecaster := stored(site, model)) is not None and forecaster.trained.horizon >= site.horizon
+
+    def prepare(site: Site, model: str) -> Callable[[], Trained]:
+        return completing_job(workspace, site, model, site.horizon, stored(site, model))
 
     def finish(site: Site, model: str, trained: Trained) -> Version:
-        return versions.save(workspace.db, site, trained, "live").version
-
-    def is_usable(site: Site, model: str) -> bool:
-        return usable(workspace, site, versions.newest(workspace.db, site, model), hours) is not None
+        return keep(workspace, site, trained).version
 
     # A check that fails, as for a plugin that is gone, fails again in training and is reported there.
-    missing = [pair for pair in pairs if attempt(partial(is_usable, *pair)) is not True]
+    missing = [pair for pair in pairs if attempt(partial(is_ready, *pair)) is not True]
     untrained = set()
-    for outcome in each_pair(missing, partial(replacement_job, workspace, hours=hours), finish, workers):
+    for outcome in each_pair(missing, prepare, finish, workers):
         if isinstance(outcome.result, Exception):
             untrained.add((outcome.site.id, outcome.model))
             # A reference that cannot be trained yet is only a missing yardstick.

@@ -36,7 +36,8 @@ def extremes_frame(site: Site, part: Forecasts) -> pd.DataFrame:
     }
     odds = {
         **{name: found[name] for name in ("threshold", "chance", "hours_beyond")},
-        **{name: _times(found[name] * HOUR) for name in ("hour", "onset")},
+        "hour": _times(found["hour"] * HOUR),
+        "onset": _times(found["onset"] * HOUR).where(found["onset"] <= found["end"]),
     }
     return _with_issue_columns(site, part, np.searchsorted(part.issued, found["issued"]), columns, odds)
 

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+import numpy as np
 import pandas as pd
 
 from tempcast.core.clock import HOUR, to_datetime
 from tempcast.core.site import THRESHOLDS, Site
-from tempcast.core.summary import DegreeDays, Peak
+from tempcast.core.situation import Situation
+from tempcast.core.summary import DegreeDays
 from tempcast.core.version import Version
 from tempcast.plugin.registry import Registry
+from tempcast.reports.data.site_json import PEAK_COLUMNS, PEAK_TIMES, peak_fields
 from tempcast.results.explanation import Explanation
 from tempcast.results.replay import Replay
 from tempcast.results.run import RunLog
@@ -47,10 +50,16 @@ def imported_frame(imported: Imported) -> pd.DataFrame:
     return pd.DataFrame([{"site": imported.site.name, "from": first, "to": last, **counts}])
 
 
-def peaks_frame(peaks: Sequence[Peak]) -> pd.DataFrame:
-    frame = pd.DataFrame(map(asdict, peaks), columns=list(Peak.__annotations__))
-    times = ("start", "end", "hour", "onset")
-    return frame.assign(**{name: pd.to_datetime(frame[name] * HOUR, unit="s", utc=True) for name in times})
+def peaks_frame(situation: Situation) -> pd.DataFrame:
+    """A row for each low and high, and one more for each further threshold."""
+    rows = [
+        peak_fields(each, situation, odds)
+        for each in situation.shown
+        if each.peak
+        for odds in (None, *each.peak.others)
+    ]
+    frame = pd.DataFrame(rows, columns=PEAK_COLUMNS)
+    return frame.assign(**{name: pd.to_datetime(frame[name], utc=True).dt.as_unit("s") for name in PEAK_TIMES})
 
 
 def replays_frame(replays: Sequence[tuple[Site, Replay]]) -> pd.DataFrame:
@@ -73,12 +82,18 @@ def scores_frame(verification: Verification) -> pd.DataFrame:
 
 
 def sites_frame(chosen: Sequence[Site]) -> pd.DataFrame:
+    """A threshold that is turned off is blank."""
     facts = ("latitude", "longitude", "elevation", "zone", "source")
     rows = [
-        (site.name, *(getattr(site, name) for name in facts), *asdict(site.thresholds).values(), " ".join(site.models))
+        (
+            site.name,
+            *(getattr(site, name) for name in facts),
+            *(None if name in site.muted else getattr(site.thresholds, name) for name in THRESHOLDS),
+            *(" ".join(site.models), site.horizon),
+        )
         for site in chosen
     ]
-    return pd.DataFrame(rows, columns=["site", *facts, *THRESHOLDS, "models"]).round(6)
+    return pd.DataFrame(rows, columns=["site", *facts, *THRESHOLDS, "models", "hours"]).round(6)
 
 
 def run_frame(log: RunLog) -> pd.DataFrame:
@@ -101,17 +116,17 @@ def run_frame(log: RunLog) -> pd.DataFrame:
 
 
 def status_frame(statuses: Sequence[Freshness]) -> pd.DataFrame:
-    def times(name: str, seconds: int) -> pd.Series[pd.Timestamp]:
-        counts = pd.Series([getattr(each, name) for each in statuses], dtype=float)
-        return pd.to_datetime(counts * seconds, unit="s", utc=True)
-
+    situations = [each.situation for each in statuses]
+    hours = ("last_reading", "guidance_to", "trained_to")
     return pd.DataFrame(
         {
-            "site": [each.site.name for each in statuses],
-            **{name: times(name, HOUR) for name in ("last_reading", "guidance_to", "trained_to")},
-            "forecast_at": times("forecast_at", 1),
+            "site": [each.site.name for each in situations],
+            **{name: _times([getattr(each, name) for each in statuses], HOUR) for name in hours},
+            "forecast_at": _times([each.issued.made_at if each.issued else None for each in situations]),
             "status": ["stale" if each.stale else "ok" for each in statuses],
             "stale": [" ".join(each.stale) for each in statuses],
+            "t2m": pd.Series([each.newest and each.newest.t2m for each in situations], dtype=float),
+            "age_hours": pd.Series([each.reading_age for each in situations], dtype=float).div(HOUR).round(1),
         }
     )
 
@@ -133,3 +148,7 @@ def explanation_frame(explanation: Explanation) -> pd.DataFrame:
     }
     weights["time"] = pd.to_datetime(weights["time"], utc=True)
     return pd.DataFrame(about, index=weights.index).join(weights)
+
+
+def _times(counts: Sequence[int | None], seconds: int = 1) -> pd.Series[pd.Timestamp]:
+    return pd.to_datetime(pd.Series(np.array(counts, float) * seconds), unit="s", utc=True)

@@ -1,23 +1,35 @@
 """A site's latest forecast as one JSON document, in UTC and °C, for dashboards and home automation."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
-from tempcast.core.clock import iso, iso_instant
-from tempcast.core.forecast import QUANTILE_NAMES, STALE_AFTER
-from tempcast.core.site import Site
-from tempcast.core.summary import Issued, Peak
+from tempcast.core.clock import HOUR, Instant, iso, iso_instant
+from tempcast.core.forecast import QUANTILE_NAMES
+from tempcast.core.periods import HIGH, LOW
+from tempcast.core.situation import Prospect, Situation
+from tempcast.core.summary import Odds, Peak
+from tempcast.reports.phrases import period_name
 from tempcast.reports.verdict import OPEN_METEO
 
 _GUIDANCE_CREDIT = f"Fetched guidance is weather data by Open-Meteo.com, CC BY 4.0: {OPEN_METEO}"
 
 
-def render_json(latest: Issued) -> str:
+PEAK_TIMES = ("start", "end", "hour", "onset", "past_since")
+PEAK_COLUMNS = [*(name for name in Peak.__annotations__ if name != "others"), "name", "past_since", "alert"]
+
+
+def render_json(situation: Situation) -> str:
+    """The situation must have a forecast."""
+    assert situation.issued and situation.stale_at
+    latest = situation.issued
+
+    def fields(prospect: Prospect | None) -> dict[str, Any] | None:
+        return peak_fields(prospect, situation) if prospect else None
+
     site, forecast, summary = latest.site, latest.forecast, latest.summary
-    peaks = [_peak(peak, site) for peak in summary.peaks]
     ahead = forecast.ahead[0]
     hours = (values[0, ahead].tolist() for values in (forecast.valid, forecast.t2m, forecast.quantiles))
     document = {
@@ -29,9 +41,13 @@ def render_json(latest: Issued) -> str:
         "status": forecast.status[0],
         "issued": iso(forecast.issued[0]),
         "made_at": iso_instant(latest.made_at),
-        "stale_at": iso_instant(latest.made_at + STALE_AFTER),
-        **{f"next_{kind}": next((peak for peak in peaks if peak["kind"] == kind), None) for kind in ("low", "high")},
-        "extremes": peaks,
+        "stale_at": iso_instant(situation.stale_at),
+        "stale": situation.is_stale,
+        "reading": _reading(situation, latest.made_at),
+        "next_low": fields(situation.find(LOW)),
+        "next_high": fields(situation.find(HIGH)),
+        "this_morning": fields(situation.find(LOW, -1)),
+        "extremes": list(map(fields, situation.shown)),
         "hourly": [
             {"valid": iso(valid), "t2m": t2m, **dict(zip(QUANTILE_NAMES, quantiles, strict=True))}
             for valid, t2m, quantiles in zip(*hours, strict=True)
@@ -44,7 +60,25 @@ def render_json(latest: Issued) -> str:
     return json.dumps(document, allow_nan=False) + "\n"
 
 
-def _peak(peak: Peak, site: Site) -> dict[str, Any]:
-    fields = {name: round(value, 3) if isinstance(value, float) else value for name, value in asdict(peak).items()}
-    times = {name: iso(getattr(peak, name)) for name in ("start", "end", "hour", "onset")}
-    return fields | times | {"alert": site.thresholds.is_alarming(peak.chance)}
+def peak_fields(prospect: Prospect, situation: Situation, odds: Odds | None = None) -> dict[str, Any]:
+    """A low or high with its times as text. With `odds`, for that threshold instead of the main one."""
+    assert prospect.peak
+    peak = replace(prospect.peak, **asdict(odds)) if odds else prospect.peak
+    onset = (odds.onset and odds.onset * HOUR) if odds else prospect.onset
+    since = None if odds else prospect.past_since
+    fields = {name: round(value, 3) if isinstance(value, float) else value for name, value in vars(peak).items()}
+    return fields | {
+        **{name: iso(getattr(peak, name)) for name in ("start", "end", "hour")},
+        "onset": onset and iso_instant(onset),
+        "others": [{"threshold": round(each.threshold, 3), "chance": round(each.chance, 3)} for each in peak.others],
+        "name": period_name(prospect, situation),
+        "past_since": since and iso_instant(since),
+        "alert": prospect.watched and situation.site.thresholds.is_alarming(peak.chance),
+    }
+
+
+def _reading(situation: Situation, made_at: Instant) -> dict[str, Any] | None:
+    if not (newest := situation.newest):
+        return None
+    about = {"age_minutes": max(0, made_at - newest.at) // 60, "trusted": newest.trusted, "silent": situation.is_silent}
+    return {"time": iso_instant(newest.at), "t2m": round(newest.t2m, 2), **about}

@@ -7,8 +7,8 @@ import numpy as np
 
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import DAY, Hour, to_datetime
-from tempcast.core.forecast import LEVELS, REFERENCES, Forecasts
-from tempcast.core.site import Site
+from tempcast.core.forecast import LEVELS, REFERENCES
+from tempcast.core.situation import Situation
 from tempcast.core.units import Unit
 from tempcast.reports.html.chart import Chart, Layer
 from tempcast.reports.phrases import counted
@@ -22,17 +22,19 @@ _DAYS_BACK = 5
 _COLOURS = 7  # classes series-0 to series-6 in style.css
 
 
-def coming(forecast: Forecasts, site: Site, unit: Unit) -> Chart | None:
+def coming(situation: Situation, unit: Unit) -> Chart | None:
+    assert situation.issued
+    forecast = situation.issued.forecast
     shown = forecast.ahead[0]
     if not shown.any():
         return None
     hours = forecast.valid[0, shown]
     mean, low, high = (curves[0, shown] for curves in (forecast.t2m, forecast.quantile(10), forecast.quantile(90)))
     layers = _with_range(hours, mean, low, high, unit, "forecast")
-    return _temperature_chart("Hour by hour", layers, hours, site, unit)
+    return _temperature_chart("Hour by hour", layers, hours, situation, unit)
 
 
-def last_days(runs: Sequence[Scorecard], truth: Truth, site: Site, unit: Unit) -> Chart:
+def last_days(runs: Sequence[Scorecard], truth: Truth, situation: Situation, unit: Unit) -> Chart:
     """One run's forecasts a day apart, each for its first day, whichever part of the truth has scored them."""
     forecasts, issued = runs[0].forecasts, np.concatenate([card.issued for card in runs])
     chosen: list[Hour] = []
@@ -57,7 +59,7 @@ def last_days(runs: Sequence[Scorecard], truth: Truth, site: Site, unit: Unit) -
     ):
         if np.isfinite(observed[part]).any():
             layers.append(Layer("line", hours, np.where(part, observed, np.nan), label=label, style=f"ink {style}"))
-    return _temperature_chart(f"The last days of {forecasts.run.name}", layers, hours, site, unit)
+    return _temperature_chart(f"The last days of {forecasts.run.name}", layers, hours, situation, unit)
 
 
 def error_by_lead(main: Scorecard, cards: Sequence[Scorecard], unit: Unit) -> Chart:
@@ -118,12 +120,12 @@ def _with_range(hours: Ints, mean: Floats, low: Floats, high: Floats, unit: Unit
     ]
 
 
-def _temperature_chart(title: str, layers: list[Layer], hours: Ints, site: Site, unit: Unit) -> Chart:
-    moments = {hour: to_datetime(hour, site.clock) for hour in range(hours[0], hours[-1] + 1)}
+def _temperature_chart(title: str, layers: list[Layer], hours: Ints, situation: Situation, unit: Unit) -> Chart:
+    moments = {hour: to_datetime(hour, situation.site.clock) for hour in range(hours[0], hours[-1] + 1)}
     step = next(step for step in (3, 6, 12, DAY) if len(moments) <= 5 * step or step == DAY)
     style, first = ("%a %H:%M", 0) if step < DAY else ("%a", 12)
     marks = {float(hour): f"{moment:{style}}" for hour, moment in moments.items() if moment.hour % step == first}
-    limits = {"frost": unit.temperature(site.thresholds.frost), "heat": unit.temperature(site.thresholds.heat)}
+    limits = {event: unit.temperature(threshold) for event, threshold in situation.thresholds.items()}
     rules = {name: (limit, f"{name} {limit:z.3g}°") for name, limit in limits.items()}
     days = f"{moments[hours[0]]:%d %b} to {moments[hours[-1]]:%d %b %Y}, marked at noon"
     return Chart(f"{title} ({unit.symbol})", layers, marks, "°", x_title=days if step == DAY else "", rules=rules)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from tempcast.core.site import Thresholds
-from tempcast.core.summary import Peak
+from tempcast.core.periods import HIGH, LOW
+from tempcast.core.situation import Situation
 from tempcast.core.units import Unit
 from tempcast.reports.files import page_name
 from tempcast.reports.html.rendering import template
@@ -17,11 +17,8 @@ from tempcast.verification.tally import Figure
 class IndexRow:
     """A site's line in the index."""
 
-    name: str
-    thresholds: Thresholds
+    situation: Situation
     page: str
-    made: datetime | None  # on the site's clock
-    peaks: dict[str, Peak]  # the next low and the next high
     mae: Figure | None
     provisional: bool
     drifting: bool
@@ -29,14 +26,11 @@ class IndexRow:
 
 
 def index_row(overview: Overview) -> IndexRow:
-    site, latest, verification = overview.site, overview.latest, overview.verification
+    verification = overview.verification
     card = next(iter(verification.main), None)
     return IndexRow(
-        site.name,
-        site.thresholds,
-        page_name(site),
-        made=datetime.fromtimestamp(latest.made_at, site.clock) if latest else None,
-        peaks={peak.kind: peak for peak in reversed(latest.summary.peaks)} if latest else {},
+        overview.situation,
+        page_name(overview.site),
         mae=card.overall["mae"] if card else None,
         provisional=bool(card and card.truth.provisional),
         drifting=bool(verification.drifts),
@@ -45,4 +39,4 @@ def index_row(overview: Overview) -> IndexRow:
 
 
 def render_index(rows: Iterable[IndexRow], unit: Unit) -> str:
-    return template("index.html").render(rows=rows, unit=unit)
+    return template("index.html").render(rows=rows, unit=unit, periods=(LOW, HIGH), on_clock=datetime.fromtimestamp)

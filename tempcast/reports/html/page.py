@@ -4,7 +4,6 @@ from datetime import datetime
 from functools import partial
 
 from tempcast.core.clock import to_datetime
-from tempcast.core.summary import Peak
 from tempcast.core.units import Unit
 from tempcast.reports.html import data_charts, forecast_charts
 from tempcast.reports.html.rendering import template
@@ -17,7 +16,7 @@ def render_page(overview: Overview, unit: Unit) -> str:
         overview=overview,
         site=overview.site,
         verification=overview.verification,
-        leading_peaks=_leading_peaks(overview),
+        situation=overview.situation,
         unit=unit,
         on_clock=partial(datetime.fromtimestamp, tz=overview.site.clock),
         local=partial(to_datetime, zone=overview.site.clock),
@@ -26,11 +25,3 @@ def render_page(overview: Overview, unit: Unit) -> str:
         tables=partial(Tables, unit=unit),
         key=KEY,
     )
-
-
-def _leading_peaks(overview: Overview) -> list[Peak]:
-    """The next low, and the first frost or heat that deserves a warning."""
-    peaks = overview.latest.summary.peaks if overview.latest else ()
-    lows = [peak for peak in peaks if peak.kind == "low"]
-    alarming = [peak for peak in peaks if overview.site.thresholds.is_alarming(peak.chance)]
-    return [peak for peak in peaks if peak in lows[:1] + alarming[:1]]

@@ -5,28 +5,29 @@ from rich.text import Text
 
 from tempcast.core import clock
 from tempcast.core.clock import to_datetime
-from tempcast.core.summary import Issued
+from tempcast.core.situation import Situation
 from tempcast.core.units import Unit
 from tempcast.reports import phrases
 from tempcast.reports.terminal.chart import band_chart
 from tempcast.reports.terminal.console import table
-from tempcast.verification.recent import RecentScore
+lazy from tempcast.verification.recent import RecentScore
 
 _WIDEST_CHART = 110
 
 
 def show_forecast(
-    screen: Console, issued: Issued, unit: Unit, score: RecentScore | None, *, hourly: bool = True
+    screen: Console, situation: Situation, unit: Unit, score: RecentScore | None, *, hourly: bool = True
 ) -> None:
+    issued = situation.issued
+    assert issued
     site, forecast, summary = issued.site, issued.forecast, issued.summary
     live = forecast.run.kind == "live"
     since = to_datetime(forecast.issued[0], site.clock)
     title = f"{site.name}: {forecast.run.model} {'forecast' if live else 'hindcast'} from {since:%a %Y-%m-%d %H:%M %Z}"
     screen.print(Text(title, "bold"), "")
-    for peak in summary.peaks:
-        alarming = site.thresholds.is_alarming(peak.chance)
-        sentence = phrases.headline(peak, site, unit, clock.now() if live else None)
-        screen.print(Text(sentence, "bold red" if alarming else ""))
+    for prospect in situation.headlines:
+        screen.print(Text(phrases.headline(prospect, situation, unit), "bold red" if prospect.at_risk else ""))
+    screen.print(Text(phrases.reading_line(situation, unit), "bold red" if situation.is_silent else ""))
 
     ahead = forecast.ahead[0]
     times = [to_datetime(hour, site.clock) for hour in forecast.valid[0, ahead]]

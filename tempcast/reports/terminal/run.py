@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from tempcast.core import clock
 from tempcast.core.units import Unit
 from tempcast.reports import phrases
 from tempcast.reports.phrases import MOST_LISTED, counted, few
@@ -34,18 +33,21 @@ def describe_failure(run: RunLog) -> str:
 
 
 def _risk(today: SiteLog) -> float:
-    """The highest chance of frost or heat, if it reaches the site's threshold."""
-    chance = max((peak.chance for peak in today.peaks), default=0)
-    return chance if today.site.thresholds.is_alarming(chance) else 0
+    """The highest chance of frost or heat among the nights and days at risk."""
+    shown = today.situation.shown if today.situation else []
+    return max((each.peak.chance for each in shown if each.peak and each.at_risk), default=0)
 
 
 def _site_lines(today: SiteLog, unit: Unit) -> Iterator[str]:
-    site = today.site
-    yield f"{site.name} ({today.models[0]})" if today.models else f"{site.name}: no forecast"
-    leading = 2 + sum(not peak.whole for peak in today.peaks)  # through the next whole day and night
-    for position, peak in enumerate(today.peaks):
-        if position < leading or site.thresholds.is_alarming(peak.chance):
-            yield phrases.headline(peak, site, unit, clock.now())
+    name, situation = today.site.name, today.situation
+    yield (
+        f"{name} ({situation.issued.forecast.run.model})" if situation and situation.issued else f"{name}: no forecast"
+    )
+    if situation:
+        yield from filter(None, [phrases.stale_warning(situation)])
+        told = (each for each in situation.headlines if each.position == 0 or each.at_risk)
+        yield from (phrases.headline(each, situation, unit) for each in told)
+        yield phrases.reading_line(situation, unit)
     if today.score:
         yield phrases.recent_record(today.score, unit)
     for label, models in (

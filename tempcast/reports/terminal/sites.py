@@ -28,7 +28,10 @@ def sites_table(every: Sequence[Site], unit: Unit) -> Table:
         [
             *(site.name, site.source or "none yet", site.zone, " ".join(site.models) or "default"),
             *(f"{angle:.4f}" for angle in (site.latitude, site.longitude)),
-            *(degrees(value, unit) for value in (site.thresholds.frost, site.thresholds.heat)),
+            *(
+                "off" if each in site.muted else degrees(getattr(site.thresholds, each), unit)
+                for each in ("frost", "heat")
+            ),
         ]
         for site in every
     )
@@ -55,10 +58,10 @@ def _facts(details: SiteDetails, unit: Unit) -> Iterator[str]:
         yield source_of_truth(site)
     if details.guidance:
         yield f"Guidance: {period(details.guidance)}"
-    yield (
-        f"Alerts: from a {limits.alert_chance * 100:g}% chance of frost ({temperature(limits.frost)} or below) "
-        f"or heat ({temperature(limits.heat)} or above)"
-    )
+    events = {"frost": f"{temperature(limits.frost)} or below", "heat": f"{temperature(limits.heat)} or above"}
+    watched = " or ".join(f"{event} ({limit})" for event, limit in events.items() if event not in site.muted)
+    yield f"Alerts: from a {limits.alert_chance * 100:g}% chance of {watched}" if watched else "Alerts: off"
+    yield f"Horizon: {site.horizon} hours"
     yield (
         f"Degree-day bases: heating {temperature(limits.heating_base)}, cooling {temperature(limits.cooling_base)}, "
         f"growing {temperature(limits.growing_base)}"
