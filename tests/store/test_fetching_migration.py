@@ -22,6 +22,7 @@ HISTORY = {"wanted": [[NOW - 900, NOW]], "held": [[NOW - 900, NOW - 48]], "stati
 QUEUED = {"job": {"id": "j1", "start": 1, "end": 2}}
 MEMOS = [
     (1, "fetch history", HISTORY),
+    (1, "fetch prompt series", {"held": [[NOW - 5000, NOW - 5000], [NOW - 900, NOW - 48]]}),
     (1, "fetch current guidance", {"cmc_gem_gdps": "0123456789abcdef"}),
     (1, "fetch past guidance", {"cmc_gem_gdps": [[NOW - 900, NOW - 48]], "nonesuch failed": NOW}),
     (None, "fetches without history", {"cds farm 44.0 20.0": QUEUED, "cds done 1.0 2.0": None}),
@@ -37,6 +38,8 @@ def migrated(travel, tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("format_1.zip"), tmp_path)
     with closing(sqlite3.connect("store.db")) as db, db:
         db.executemany("INSERT INTO memos VALUES (?, ?, ?)", [(*key, json.dumps(memo)) for *key, memo in MEMOS])
+        prompt = zip([NOW - 5000, *range(NOW - 900, NOW - 800), *range(NOW - 790, NOW)])
+        db.executemany("INSERT INTO history VALUES (1, 1, ?, 5, 0, 0, 0, 0, 0, 0, 0)", prompt)
     with open_workspace(load_settings()) as workspace:
         yield workspace
 
@@ -47,6 +50,10 @@ def test_fetches_carry_on_where_they_stopped(migrated):
     assert past == {"cmc_gem_gdps": {"wanted": [[NOW - 900, NOW - 48]]}}
     assert fetching.cursor(migrated.db, None, "cds farm 44.0 20.0") == QUEUED
     assert fetching.cursor(migrated.db, None, "cds done 1.0 2.0") == {}
+
+
+def test_a_hole_is_found_but_not_the_time_between_two_fetches(migrated):
+    assert fetching.cursor(migrated.db, 1, "prompt series")["holes"] == [[NOW - 800, NOW - 791, NOW - 1, NOW - 1]]
 
 
 def test_the_quota_the_stations_and_the_terms_are_remembered(migrated):

@@ -28,6 +28,14 @@ def type_fetch_memos(db: Database) -> None:
             SELECT site_id, substr(topic, 7), iif(source = 'open-meteo',
                 json_set(memo, '$.elevation', elevation + json_extract(origin, '$.height_difference_m')), memo)
             FROM memos JOIN sites ON sites.id = site_id WHERE topic IN ('fetch history', 'fetch prompt series')""",
+        # Format 1 kept no note of holes, so they are found in the history. Each is due for a look at once.
+        """UPDATE fetch_cursors SET memo = json_set(memo, '$.holes', json((
+            SELECT json_group_array(json_array(hour + 1, next - 1, newest, newest))
+            FROM (SELECT hour, lead(hour) OVER (ORDER BY hour) AS next, max(hour) OVER () AS newest FROM history
+                WHERE site_id = fetch_cursors.site_id AND prompt = (part != 'history') AND t2m IS NOT NULL)
+            WHERE next > hour + 1 AND EXISTS (SELECT 1 FROM json_each(memo, '$.held')
+                WHERE json_extract(value, '$[0]') <= hour AND next <= json_extract(value, '$[1]')))))
+            WHERE part != 'history' OR site_id IN (SELECT id FROM sites WHERE source = 'open-meteo')""",
         # Past guidance had three days and no direction, so what was held is wanted again.
         f"""INSERT INTO fetch_cursors
             SELECT site_id, 'guidance from previous-runs', json_group_object(key, json_object('wanted', json(value)))
