@@ -23,6 +23,7 @@ class ImportRequest:
     new_logger: bool = False
     watched: bool = False  # nobody asked just now, so values that were corrected or undone must not come back
     after: Instant = 0  # of a database, only later rows are read
+    from_line: int = 0  # of a text, the lines above this one have been imported before
 
     def command(self, workspace: Workspace) -> str:
         answers = self.answers

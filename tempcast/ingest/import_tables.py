@@ -38,7 +38,10 @@ def read_tables[Contents: (Readings, GuidanceRows)](
     for file in track(request.files, "Reading tables"):
         with naming(name_of(file)):
             hints = Answers()
-            for table in open_tables(file, sheets, request.after):
+            for whole in open_tables(file, sheets, request.after):
+                table = whole.from_line(request.from_line)
+                if request.from_line and table.body_start >= table.body_end:
+                    continue
                 if site and not (table.names or table.layout in known or typed.columns or typed.units):
                     table = under_known_header(table, [layout.head for layout in known.values() if layout.head])
                     hints = _usual_unit(workspace, site, known) if table.layout not in known else hints

@@ -102,6 +102,8 @@ class _Import:
                 recent = recent_readings.load(db, site)
                 history.save(db, site, due_hours(db, site, recent))
                 series = join(contents, recent)
+                if self.request.from_line:  # the nearest reading of its first hour may lie above that line
+                    series = replace(series, edges=np.append(series.edges, series.history.start))
                 held = self._held_around(site, series.history)
                 for table in tables if not self.unit_typed else ():
                     with naming(table.file):

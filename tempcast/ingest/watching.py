@@ -3,6 +3,7 @@
 import glob
 import hashlib
 import logging
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -16,6 +17,8 @@ from tempcast.sources.table import weewx
 from tempcast.store import watched_files
 from tempcast.store.watched_files import Seen
 lazy from tempcast.ingest.importing import import_files
+
+_CONTEXT = 2000  # old lines of a grown file that are read again, as they show its order, its steps and its kind of rain
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +45,18 @@ def _matching(site: Site, pattern: str) -> list[str]:
     return [path for path in paths if not path.endswith(("-wal", "-shm", "-journal"))]  # SQLite's own side files
 
 
+def _unchanged_lines(path: Path, before: Seen) -> int:
+    """How many lines it had before, if it has only grown since."""
+    with path.open("rb") as stream:
+        old = stream.read(before.size)
+    return old.count(b"\n") if hashlib.sha256(old).hexdigest() == before.digest else 0
+
+
+def _gist(note: str) -> str:
+    """A warning without its counts, which change as a file grows."""
+    return re.sub(r"[\d,]+", "", note)
+
+
 def _stamp(path: str) -> Seen:
     status = Path(path).stat()
     return Seen(status.st_mtime_ns, status.st_size, status.st_ctime_ns)
@@ -62,9 +77,10 @@ def _import_if_new(
         if as_in_format_1 or watched_files.has_digest(db, site, now.digest):
             watched_files.save(db, site, path, now)
             return
+        request = replace(request, from_line=max(0, _unchanged_lines(Path(path), before) - _CONTEXT))
     imported = import_files(workspace, replace(request, after=before.read_until))
     for note in imported.notes:
-        if note not in before.said:
+        if _gist(note) not in map(_gist, before.said):
             log.warning("%s: %s", site.name, note)
     if imported.overruled:
         what = "row" if imported.guidance else "hour"

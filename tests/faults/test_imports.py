@@ -148,6 +148,19 @@ def test_a_watched_file_does_not_undo_a_later_correction(cli, daily, stored, cha
     assert stored() == corrected + [CELSIUS[HOURS - 1]] * (change == "grown")
 
 
+def test_only_the_end_of_a_grown_file_is_read(daily, stored, clock):
+    stamps = times(NOW - timedelta(minutes=7 * 2999), 3020, "7min")
+    rows = [f"{stamp},{6 + 4 * np.sin(at / 33):.2f}" for at, stamp in enumerate(stamps)]
+    write(table("time,t2m", ["2024-11-01T00:00Z,5x1", *rows[:3000]]), "inbox/log.csv")
+    assert "not a number" in daily()
+    before = stored()
+    for count in (3009, 3010, 3020):
+        clock.move_to(stamps[count - 1], tick=False)
+        write(table("time,t2m", ["2024-11-01T00:00Z,5x1", *rows[:count]]), "inbox/log.csv")
+        assert daily() == ""
+    np.testing.assert_array_equal(stored(), [*before, float(rows[3006][21:]), float(rows[3015][21:])])
+
+
 def test_a_watched_file_is_known_by_its_content_and_may_change_its_mind(daily, stored):
     path = logged(np.full(HOURS, 1.0) + np.arange(HOURS) % 5)
     daily()

@@ -27,7 +27,7 @@ def by_contents(table: Table) -> list[Column]:
         return [column for column in columns if column.role in roles]
 
     give("time", _dates(table))
-    give("direction", _holding(table, having("wind"), lambda cell: cell.lower() in COMPASS))
+    give("direction", _holding(table, having("wind"), lambda cell: cell.lower().replace(".", "") in COMPASS))
     give("half", _holding(table, having(None), _HALF_OF_DAY.fullmatch))
     if not (having("hour") or _holding(table, having("time"), _has_time_of_day)):
         give("hour", _times_of_day(table, having("time", "day"), having(None))[:1])

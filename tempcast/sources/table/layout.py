@@ -6,9 +6,11 @@ import io
 import re
 import warnings
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, islice, zip_longest
+from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from tempcast.core.errors import TempcastError
@@ -21,6 +23,7 @@ MOST_COLUMNS = 1000
 LONGEST_LINE = 50_000
 
 _HEAD_LINES, _HEAD_BYTES = 1000, 500_000
+_TOO_WIDE = f"it is past the limit of {MOST_COLUMNS} columns. Export fewer."
 _FIRST_ROWS = 30
 _TITLE_LINES = 60  # in which a header is looked for before the separator is known
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
@@ -38,6 +41,7 @@ class Table:
     body_end: int
     first_line: int  # of the body, counted from 1
     separator: str
+    head: str  # all that stands above the rows
     preamble: Sequence[Row]
     names: Row  # the header's row of names, empty if there is no header
     columns: Sequence[Column]
@@ -46,10 +50,13 @@ class Table:
     notes: Sequence[str]
     sheet: str | None = None
 
-    @property
-    def head(self) -> str:
-        """All that stands above the rows."""
-        return self.text[: self.body_start].decode(errors="ignore")
+    def from_line(self, line: int) -> Self:
+        """Without the rows above this line."""
+        if line <= self.first_line:
+            return self
+        ends = self.body_start + 1 + np.flatnonzero(np.frombuffer(self.text, np.uint8)[self.body_start :] == ord("\n"))
+        start = int(ends[line - self.first_line - 1]) if line - self.first_line <= len(ends) else self.body_end
+        return replace(self, body_start=start, first_line=line)
 
     def first_cells(self, column: Column) -> list[str]:
         return [row[column.position] for row in self.first_rows if row[column.position].strip("-")]
@@ -97,12 +104,14 @@ def find_table(text: bytes, lines_above: int = 0) -> Table:
     refuse_other_formats(text)
     head = _WRAPPED_CELL.sub(lambda cell: cell[0].replace("\n", " "), text[:_HEAD_BYTES].decode(errors="ignore"))
     lines = head.split("\n", _HEAD_LINES)[:_HEAD_LINES]
+    if len(lines[-1]) > LONGEST_LINE and lines[-1].count(_separator(lines[-1])) > MOST_COLUMNS:
+        raise TempcastError(_TOO_WIDE)
     dated = _dated_lines(lines)
     typical = dated[(len(dated) - 1) * 2 // 3 + (len(dated) == 2)]  # past the titles, and short of any footer
     separator = _separator(lines[typical])
     rows = [split(line, separator) for line in lines[: typical + 1]]
     if max(map(len, rows)) > MOST_COLUMNS:
-        raise TempcastError(f"it is past the limit of {MOST_COLUMNS} columns. Export fewer.")
+        raise TempcastError(_TOO_WIDE)
     top, main, end = _header_rows(rows)
     if separator == _SPACES and "  " in lines[typical].strip():
         if _has_spaces_in_cells(lines[typical], lines[main] if end else None):
@@ -120,7 +129,18 @@ def find_table(text: bytes, lines_above: int = 0) -> Table:
         notes.append("The last line is cut short and was not read.")
     start, names = sum(len(line.encode()) + 1 for line in lines[:end]), rows[main] if end else []
     return Table(
-        text, start, stop, lines_above + end + 1, separator, rows[:main], names, columns, sample, first_rows, notes
+        text=text,
+        body_start=start,
+        body_end=stop,
+        first_line=lines_above + end + 1,
+        separator=separator,
+        head=text[:start].decode(errors="ignore"),
+        preamble=rows[:main],
+        names=names,
+        columns=columns,
+        sample=sample,
+        first_rows=first_rows,
+        notes=notes,
     )
 
 
@@ -128,7 +148,8 @@ def _dated_lines(lines: Sequence[str]) -> list[int]:
     """The numbers of the lines that could be readings. Those above a clear header are titles."""
     dated = [number for number, line in enumerate(lines) if DATED.search(line) and not line.startswith("#")]
     if not dated:
-        raise TempcastError("it has no rows with a time and a reading. Check that the export is complete.")
+        where = f" in its first {_HEAD_LINES:,} lines" * (len(lines) == _HEAD_LINES)
+        raise TempcastError(f"it has no rows with a time and a reading{where}. Check that the export is complete.")
     for number, line in enumerate(lines[: min(dated[-1], _TITLE_LINES)]):
         if is_header(re.split(r"[\t;|,]", line[:LONGEST_LINE].replace('"', ""))[:MOST_COLUMNS]):
             return [below for below in dated if below > number]

@@ -55,8 +55,8 @@ def parse_numbers(cells: pd.Series[str], role: str) -> Numbers:
 
 
 def _parse(text: str, role: str, *, comma: bool) -> tuple[float, Unit | None]:
-    if text in _WORDS.get(role, {}):
-        return _WORDS[role][text], None
+    if (word := text.replace(".", "")) in _WORDS.get(role, {}):
+        return _WORDS[role][word], None
     if coded := _CODED_TENTHS.fullmatch(text):
         return int(coded[1]) / 10, parse_unit("degC")
     match = _NUMBER.fullmatch(text)

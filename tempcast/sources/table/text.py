@@ -1,6 +1,5 @@
 """A file as text, whether it is plain, gzipped, zipped or a workbook."""
 
-import csv
 import gzip
 import io
 import re
@@ -9,15 +8,14 @@ import zipfile
 import zlib
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO, BinaryIO
+from typing import BinaryIO
 
 lazy import chardet
-lazy import python_calamine
 
 from tempcast.core.errors import TempcastError
+from tempcast.sources.table import workbooks
 
 MOST_MB = 500  # unpacked
-MOST_WORKBOOK_CELLS = 10_000_000  # from A1 to the last cell, as the empty ones take memory too
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp932", "gb18030")
 _NUMBERS_TO_SPACES = bytes.maketrans(b"0123456789,.;:/-", b" " * 16)  # they would drown out the few words
@@ -32,7 +30,6 @@ _OTHER_FORMATS = {
     rb"SQLite format 3": "an SQLite database, which can only be read from its own unpacked file",
     rb"7z\W|Rar!|BZh\d1AY": "an archive of another kind than zip or gzip",
 }
-_CELL_ADDRESS = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')  # of a cell that has a value
 _LOOK_ALIKES = str.maketrans("º˚−–", "°°--")
 
 
@@ -65,7 +62,7 @@ def unpack(data: bytes) -> dict[str, bytes]:
             return _unzip(data)
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError) as error:
         raise TempcastError(f"it is cut short or damaged ({error}). Copy or export it again.") from error
-    return _sheets(data) if data.startswith(_OLD_EXCEL) else {"": _decode(data)}
+    return workbooks.sheet_texts(data) if data.startswith(_OLD_EXCEL) else {"": _decode(data)}
 
 
 def read_stream(stream: BinaryIO) -> bytes:
@@ -94,28 +91,10 @@ def _unzip(data: bytes) -> dict[str, bytes]:
         check_size(sum(member.file_size for member in archive.infolist()))
         names = archive.namelist()
         if {"[Content_Types].xml", "mimetype"} & {*names}:
-            for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, names):
-                with archive.open(name) as sheet:
-                    _check_extent(sheet)
-            return _sheets(data)
+            workbooks.check_extent(archive)
+            return workbooks.sheet_texts(data)
         tables = (name for name in names if re.fullmatch(r"(?!__MACOSX).*\.(csv|tsv|txt|dat)", name, re.IGNORECASE))
         return {name: _decode(archive.read(name)) for name in tables}
-
-
-def _check_extent(sheet: IO[bytes]) -> None:
-    rows = columns = 0
-    part = b""
-    while more := sheet.read(2**22):
-        part = part[-100:] + more  # an address may straddle two parts
-        if cells := _CELL_ADDRESS.findall(part):
-            letters = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
-            column = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
-            rows, columns = max(rows, int(cells[-1][1])), max(columns, column)
-        if rows * columns > MOST_WORKBOOK_CELLS:
-            raise TempcastError(
-                f"a sheet spans {rows:,} rows and {columns:,} columns, which is past the limit of "
-                f"{MOST_WORKBOOK_CELLS:,} cells. Delete any stray cell (Ctrl+End finds it), or save the sheet as CSV."
-            )
 
 
 def _decode(data: bytes) -> bytes:
@@ -123,21 +102,3 @@ def _decode(data: bytes) -> bytes:
         found = chardet.detect(data[:_EVIDENCE].translate(_NUMBERS_TO_SPACES), include_encodings=_ENCODINGS)
         data = data.decode(found["encoding"] or "cp1252", "replace").encode()
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
-
-
-def _sheets(data: bytes) -> dict[str, bytes]:
-    texts = {}
-    try:
-        with python_calamine.load_workbook(io.BytesIO(data)) as workbook:
-            for name in workbook.sheet_names:
-                rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-                text = io.StringIO()
-                csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell, row) for row in rows)
-                texts[name] = text.getvalue().encode()
-    except python_calamine.CalamineError as error:
-        raise TempcastError(f"the workbook cannot be read ({error}). Save it again, or as CSV.") from error
-    return texts
-
-
-def _cell(value: object) -> str:
-    return str(value).removesuffix(".0") if isinstance(value, float) else " ".join(str(value).split())

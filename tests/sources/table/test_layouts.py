@@ -253,6 +253,7 @@ REFUSALS = {
     "a web page": ("<html><body>Error 404</body></html>", "a web page"),
     "noise": (np.random.default_rng(0).bytes(5000), "."),
     "half a gzip": (gzip.compress(f"time,t2m\n{NOW},3\n".encode())[:-10], "cut short"),
+    "a header past the limit": ("words\n" * 1000 + f"time,t2m\n{NOW},3\n", "first 1,000 lines"),
     "too wide": ("time" + ",x" * 1001 + f"\n{NOW}" + ",1" * 1001, "limit of 1000 columns"),
 }
 
@@ -370,6 +371,17 @@ def test_a_workbook_with_notes_and_a_date_beside_a_time(tmp_path):
         read(content, **UTC)
     readings = read(content, sheet="west", **UTC)
     assert (readings.seconds.tolist(), readings.columns["t2m"].tolist()) == ([1709623800], [4.5])
+
+
+def test_a_stray_cell_in_an_open_document_is_refused_before_it_is_loaded(tmp_path):
+    cell = '<table:table-cell office:value-type="float" office:value="1"/>'
+    gap = '<table:table-row table:number-rows-repeated="999999"/>'
+    far = f'<table:table-row><table:table-cell table:number-columns-repeated="90"/>{cell}</table:table-row>'
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("content.xml", f'<table:table table:name="a">{gap}{far}</table:table>')
+    with pytest.raises(TempcastError, match="1,000,000 rows and 91 columns"):
+        read((tmp_path / "a.ods").read_bytes())
 
 
 @pytest.mark.parametrize("packing", ["plain", "gzip", "zip"])
