@@ -4,6 +4,7 @@ So wherever a download stops, each site has a whole, if shorter, record, and the
 """
 
 import logging
+import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -36,6 +37,7 @@ from tempcast.store import fetching, guidance
 _RECENT_DAYS = 140  # enough to train on, and to hold the months in which a reanalysis is revised
 _NEWEST_DAYS = 14  # all that a look for what is new asks about
 _TWO_YEARS = 730
+_ALL_DAYS = (LATEST - EARLIEST) // DAY
 _MOST_MISSES = 3  # sites in a row whose service is down, after which the rest would only wait in vain
 
 log = logging.getLogger(__name__)
@@ -54,20 +56,21 @@ def download(workspace: Workspace, jobs: Sequence[Job], seconds: int) -> list[Do
     for one in each("Fetching the recent history"):
         one.fetch_latest(HISTORY, PROMPT, CURRENT)  # a new site is stored only now
     deadline = clock.now() + seconds
-    ages = (0, _RECENT_DAYS, _TWO_YEARS, None) if jobs[1:] else (0, _RECENT_DAYS, None)
+    # With several sites, each gets its two years before any gets more.
+    ages = (0, _RECENT_DAYS, _TWO_YEARS, _ALL_DAYS) if jobs[1:] else (0, _RECENT_DAYS, _ALL_DAYS)
     for youngest, oldest in pairwise(ages):
         for one in each("Filling in"):
-            one.fill_in(window(one.job, youngest or 0, oldest), deadline)
+            one.fill_in(window(one.job, youngest, oldest), deadline)
     if postponed := [one.job.site.name for one in downloads if one.postponed]:
         whose = f"{len(postponed)} sites" if postponed[1:] else postponed[0]
         log.info("There is more to fetch for %s. `tempcast daily` will do that as the free quota allows.", whose)
     return downloads
 
 
-def window(job: Job, youngest: int = 0, oldest: int | None = _RECENT_DAYS) -> Span:
-    """The hours of the UTC days that are so many days older than the job's end."""
+def window(job: Job, youngest: int = 0, oldest: int = _RECENT_DAYS) -> Span:
+    """The UTC days from `youngest` to `oldest` days before the job's end. The newest window has no end."""
     tomorrow = ((clock.current_hour() if job.end is None else job.end) // DAY + 1) * DAY
-    first = EARLIEST if oldest is None else tomorrow - (_NEWEST_DAYS if job.only_new else oldest) * DAY
+    first = tomorrow - (_NEWEST_DAYS if job.only_new else oldest) * DAY
     return first, tomorrow - youngest * DAY - 1 if youngest else LATEST
 
 
@@ -98,33 +101,23 @@ class Download:
         self._workspace, self._outages = workspace, outages
         self._news: Counter[str] = Counter()
         self._errors: list[tuple[str, TempcastError]] = []
-        self._parts: list[Part] = []
-        self._begun: dict[Part, Span] = {}  # and the window that it began with
-        for kind, find in ((HISTORY, history_parts), (CURRENT, guidance_parts)):
-            try:
-                self._parts += find(job)
-            except TempcastError as error:  # a plugin is broken or gone
-                self._errors.append((kind, error))
+        self._done: set[tuple[Part, Span]] = set()
+        self._parts = guidance_parts(job)
+        try:
+            self._parts[:0] = history_parts(job)
+        except TempcastError as error:  # the source's plugin is broken or gone
+            self._errors.append((HISTORY, error))
 
     def fetch_latest(self, *kinds: str) -> None:
-        for part in [part for kind in kinds for part in self._parts if part.kind == kind and part not in self._begun]:
-            if self.job.site.id or part.kind == HISTORY:
-                request = replace(self._request(part), spare_only=self.job.only_new)
-                self._begun[part] = window(self.job) if _can_fill_in(part) or self.job.only_new else request.window
-                self._fetch(part, replace(request, window=self._begun[part]), optional=self.job.only_new)
+        only_new = self.job.only_new
+        for part in [part for part in self._parts if part.kind in kinds]:
+            self._fetch(part, window(self.job), LATEST * HOUR, spare_only=only_new, optional=only_new)
 
     def fill_in(self, hours: Span, deadline: Instant) -> None:
-        """From spare quota. Only history that someone is waiting for goes on past the deadline."""
+        """From spare quota. History that the user is waiting for goes on past the deadline, and fails if cut short."""
         for part in [] if self.job.only_new else list(self._parts):
             optional = part.kind == PAST or not self.job.patience
-            request = replace(self._request(part), spare_only=True, deadline=deadline if optional else LATEST * HOUR)
-            if not (self.job.site.id or part.kind == HISTORY):
-                continue
-            if _can_fill_in(part) and self._begun.get(part) != hours:
-                self._fetch(part, replace(request, window=hours), optional=optional)
-            elif part not in self._begun:
-                self._begun[part] = request.window
-                self._fetch(part, request, optional=optional)
+            self._fetch(part, hours, deadline if optional else LATEST * HOUR, spare_only=True, optional=optional)
 
     def result(self) -> Fetched:
         """What was new. If a part failed, its error is raised instead."""
@@ -132,28 +125,33 @@ class Download:
         if self.job.awaits_history:
             raise next((error for kind, error in self._errors if kind == HISTORY), None) or self._found_nothing()
         if self._errors:
-            raise self._failure()
+            raise self._failure() from self._errors[0][1].__cause__
         return Fetched(site, stored_span(self._workspace, site), guidance.span(db, site), **self._news)
 
-    def _request(self, part: Part) -> Request:
-        return request_for(self._workspace, self.job, part, stored_span(self._workspace, self.job.site))
-
-    def _fetch(self, part: Part, request: Request, *, optional: bool) -> None:
+    def _fetch(self, part: Part, hours: Span, deadline: Instant, *, spare_only: bool, optional: bool) -> None:
+        """If it is `optional`, a limit that is reached postpones it instead of failing it."""
+        hours = hours if part.goes_by_window or self.job.only_new else (EARLIEST, LATEST)
+        if (part, hours) in self._done or not (self.job.site.id or part.kind == HISTORY):
+            return
+        self._done.add((part, hours))
+        request = request_for(self._workspace, self.job, part, stored_span(self._workspace, self.job.site))
         try:
-            if part.quota and not part.cost(request):
-                return
-            with self._outages.watching(part):
-                for chunk in part.source.fetch(request):
-                    self.job, news = keep(self._workspace, self.job, part, chunk)
-                    self._news += news
-        except UsageError:
+            self._store(part, replace(request, window=hours, deadline=deadline, spare_only=spare_only))
+        except sqlite3.Error:
             raise
-        except TempcastError as error:
+        except Exception as error:  # a plugin's bug must not cost the site its other data
             self._parts.remove(part)
             if optional and isinstance(error, LimitReached):
                 self.postponed = True
             else:
-                self._errors.append((part.kind, error))
+                self._errors.append((part.kind, error if isinstance(error, TempcastError) else _broken(part, error)))
+
+    def _store(self, part: Part, request: Request) -> None:
+        if part.cost(request):
+            with self._outages.watching(part):
+                for chunk in part.source.fetch(request):
+                    self.job, news = keep(self._workspace, self.job, part, chunk)
+                    self._news += news
 
     def _found_nothing(self) -> TempcastError:
         fetching.forget(self._workspace.db, *self.job.cursor_key(HISTORY))
@@ -163,6 +161,8 @@ class Download:
         )
 
     def _failure(self) -> TempcastError:
+        if wrong_usage := [error for _, error in self._errors if isinstance(error, UsageError)]:
+            return wrong_usage[0]
         causes = " ".join(dict.fromkeys(str(error) for _, error in self._errors))
         if not any(isinstance(error, ServiceError) for _, error in self._errors):
             return TempcastError(causes)
@@ -173,6 +173,7 @@ class Download:
         )
 
 
-def _can_fill_in(part: Part) -> bool:
-    """An archive whose calls are limited is fetched a window at a time. Any other source is fetched whole."""
-    return part.quota is not None and part.source.delayed
+def _broken(part: Part, error: Exception) -> TempcastError:
+    broken = TempcastError(f"Fetching the {part.name} broke with {error!r}. Tell its author; --debug shows where.")
+    broken.__cause__ = error
+    return broken

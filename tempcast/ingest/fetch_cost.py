@@ -11,7 +11,6 @@ from itertools import accumulate
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
-from tempcast.core.errors import TempcastError
 from tempcast.ingest.download import window
 from tempcast.ingest.parts import HISTORY, PAST, Job, guidance_parts, history_parts, request_for, stored_span
 from tempcast.plugin.quota import Quota
@@ -29,7 +28,7 @@ def cost(workspace: Workspace, job: Job) -> Counter[Quota]:
         wanted = fetching.cursor(workspace.db, *job.cursor_key(HISTORY)).get("wanted", [])
         starts = [each[0] for each in (*wanted, span, (job.start,)) if each and each[0] is not None]
         span = min(starts, default=spans.DEFAULT_START), clock.current_hour()
-    with suppress(TempcastError):  # the download will say why
+    with suppress(Exception):  # the download will say why
         for part in (*history_parts(job), *guidance_parts(job)):
             if part.quota and (job.patience or part.kind != PAST):
                 request = request_for(workspace, job, part, span)

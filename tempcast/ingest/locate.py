@@ -9,13 +9,13 @@ from tempcast.core.site import LONGEST_NAME, Site, wrap_longitude
 from tempcast.core.station import Station
 from tempcast.ingest.parts import HISTORY
 from tempcast.plugin.source import ServiceError
-from tempcast.sources.history.iem import stations
-from tempcast.sources.history.iem.airport import FARTHEST_CHOSEN_KM
 from tempcast.sources.http import Effort
-from tempcast.sources.open_meteo import places
 from tempcast.store import fetching, sites
 lazy from tempcast.sources.history.home_assistant import entities
 lazy from tempcast.sources.history.home_assistant.client import HomeAssistant
+lazy from tempcast.sources.history.iem import stations
+lazy from tempcast.sources.history.iem.airport import FARTHEST_CHOSEN_KM
+lazy from tempcast.sources.open_meteo import places
 
 HOME_ASSISTANT = "home-assistant"
 

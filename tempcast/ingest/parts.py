@@ -19,7 +19,7 @@ HISTORY, PROMPT, CURRENT, PAST = "history", "prompt series", "current guidance",
 
 @dataclass(frozen=True)
 class Job:
-    """Its fields are those of a Request."""
+    """Apart from the source, its fields go into each Request, which explains them."""
 
     site: Site  # perhaps not stored yet
     source: str | None  # None: guidance only
@@ -52,6 +52,11 @@ class Part:
     def quota(self) -> Quota | None:
         return getattr(self.source, "quota", None)
 
+    @property
+    def goes_by_window(self) -> bool:
+        """An archive whose calls are limited is fetched a window at a time. Any other source is fetched whole."""
+        return self.quota is not None and self.source.delayed
+
     def cost(self, request: Request) -> float:
         return float(getattr(self.source, "cost", lambda request: 1)(request))
 
@@ -67,7 +72,8 @@ def history_parts(job: Job) -> list[Part]:
 
 
 def guidance_parts(job: Job) -> list[Part]:
-    parts = [Part(PAST if one.delayed else CURRENT, f"guidance from {name}", one) for name, one in guidance_sources()]
+    sources = guidance_sources().items()
+    parts = [Part(PAST if source.delayed else CURRENT, f"guidance from {name}", source) for name, source in sources]
     return [part for part in parts if (not job.only_new if part.kind == PAST else job.end is None)]
 
 

@@ -78,8 +78,15 @@ def build_source(name: str) -> Source:
     return source
 
 
-def guidance_sources() -> list[tuple[str, Source]]:
-    return [(name, _load(spec)()) for name, spec in installed().guidance.items()]
+def guidance_sources() -> dict[str, Source]:
+    """One that breaks is reported and left out."""
+    sources = {}
+    for name, spec in installed().guidance.items():
+        try:
+            sources[name] = _load(spec)()
+        except Exception as error:
+            log.warning("The source of guidance %s is broken and was left out: %s", name, error)
+    return sources
 
 
 @cache

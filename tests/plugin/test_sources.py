@@ -65,3 +65,9 @@ def test_one_source_of_guidance_fails_without_the_others(cli, wrf, workspace):
     wrf.fail(OUTAGE)
     assert "Check WRF_URL" in cli(*FIRST_FETCH, code=1).stderr
     assert "ecmwf_ifs025" in guidance.load(workspace.db, workspace.site()).models
+
+
+def test_a_bug_in_a_source_of_guidance_costs_no_other_data(cli, wrf, workspace):
+    wrf.fail(Reply.json({}))
+    assert "guidance from wrf broke with KeyError('run')" in cli(*FIRST_FETCH, code=1).stderr
+    assert guidance.span(workspace.db, workspace.site())[0] == workspace.span(workspace.site())[0]

@@ -31,8 +31,10 @@ class Failures(dict[WeatherModel, ServiceError]):
             self[model] = error
 
     def report(self, request: Request) -> None:
-        """One model's failure is a warning. That of all is an error."""
-        if self and self.keys() >= set(weather_models.chosen(request.site, request.settings)):
+        """One model's failure is a warning. That of all, or by default of all the global ones, is an error."""
+        by_default = request.settings.guidance_models is None
+        needed = weather_models.GLOBAL if by_default else weather_models.chosen(request.site, request.settings)
+        if self and self.keys() >= set(needed):
             raise next(iter(self.values()))
         for model, error in self.items():
             if not self.is_outside(request, model):
