@@ -35,6 +35,7 @@ lazy from tempcast.jobs import (
     explain,
     export,
     forecast,
+    hourly,
     models,
     report,
     sites,
@@ -244,6 +245,11 @@ class Tempcast:
             )
         return frames.run_frame(run)
 
+    def hourly(self, site: str | None = None, *, offline: bool = False) -> pd.DataFrame:
+        """As with `daily`, a site's failure is in the column `trouble`."""
+        with self._open() as workspace:
+            return frames.run_frame(hourly.hourly(workspace, site, offline=offline))
+
     def export(
         self,
         table: str,
@@ -277,8 +283,8 @@ class Tempcast:
         with self._open() as workspace:
             return frames.status_frame(status.status(workspace, site))
 
-    def schedule(self, time: str | Sequence[str] = "06:00", *, systemd: bool = False) -> str:
-        return describe_schedule(self.settings, _many(time), systemd=systemd)
+    def schedule(self, time: str | Sequence[str] = "06:00", *, hourly: bool = False, systemd: bool = False) -> str:
+        return describe_schedule(self.settings, _many(time), hourly=[] if hourly else None, systemd=systemd)
 
     def check_services(self, *, cds: bool = False) -> pd.DataFrame:
         return check_services.frame(check_services.check_services(self.settings, cds=cds))

@@ -21,14 +21,20 @@ LONGEST_FRESH = int(_A_DAY * (1 + _SLACK))
 
 
 def served(workspace: Workspace, site: Site) -> Issued | None:
-    recent = servings.recent(workspace.db, site)
-    return forecasts.load_one(workspace.db, site, recent[-1].forecast_id) if recent else None
+    current = servings.current(workspace.db, site)
+    return forecasts.load_one(workspace.db, site, current.forecast_id) if current else None
 
 
 def stale_at(workspace: Workspace, site: Site) -> Instant | None:
     """Of the served forecast."""
-    recent = servings.recent(workspace.db, site)
-    return recent[-1].stale_at if recent else None
+    current = servings.current(workspace.db, site)
+    return current.stale_at if current else None
+
+
+def shelf_life(workspace: Workspace, site: Site) -> int:
+    """The seconds for which the site's forecasts stay fresh."""
+    current = servings.current(workspace.db, site)
+    return current.stale_at - current.made_at if current else LONGEST_FRESH
 
 
 def is_served_stale(workspace: Workspace, site: Site) -> bool:
@@ -48,10 +54,10 @@ def serve(workspace: Workspace, site: Site, model: str, job: Job) -> None:
     """Serve the live forecast that this model made last."""
     db = workspace.db
     with transaction(db):
-        recent, forecast_id = servings.recent(db, site), forecasts.find(db, site, Run(model))
-        if forecast_id and not (recent and recent[-1].forecast_id == forecast_id):
+        current, forecast_id = servings.current(db, site), forecasts.find(db, site, Run(model))
+        if forecast_id and not (current and current.forecast_id == forecast_id):
             made_at, readings = forecasts.load_one(db, site, forecast_id).made_at, history.span(db, site)
-            gap = _usual_gap([*recent, Serving(forecast_id, job, made_at, 0, None)])
+            gap = _usual_gap([*servings.recent(db, site), Serving(forecast_id, job, made_at, 0, None)])
             servings.save(
                 db, site, Serving(forecast_id, job, made_at, made_at + _allowance(gap), readings and readings[1] * HOUR)
             )

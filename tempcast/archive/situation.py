@@ -79,7 +79,7 @@ def _readings(workspace: Workspace, site: Site, now: Instant) -> tuple[Reading, 
 
 def _silent_after(workspace: Workspace, site: Site, readings: Sequence[Reading], now: Instant) -> int:
     """A few missed readings, on top of the age that the newest one usually has at this time of day."""
-    step = median_low(np.diff([each.at for each in readings]).tolist() or [HOUR])
+    steps = sorted(np.diff([each.at for each in readings]).tolist()) or [HOUR]
     ages: dict[int, int] = {}  # for each earlier day
     for each in servings.recent(workspace.db, site):
         days, offset = divmod(now - each.made_at + _SAME_TIME, _A_DAY)
@@ -88,4 +88,6 @@ def _silent_after(workspace: Workspace, site: Site, readings: Sequence[Reading],
     waits = np.diff(recent_readings.arrivals(workspace.db, site))
     is_read_out_daily = len(waits) >= _FEWEST_WAITS and np.median(waits) > 0.8 * _A_DAY
     usual_age = median_low(ages.values()) if ages else _A_DAY * bool(is_read_out_daily)
-    return usual_age + max(_MISSED_READINGS * step, HOUR)
+    # A sensor that reports only changes often rests for long. One or two outages do not make that usual.
+    long_step = steps[max(len(steps) - 3, 0)]
+    return usual_age + max(_MISSED_READINGS * median_low(steps), 3 * long_step // 2, HOUR)

@@ -33,6 +33,8 @@ HoursOption = Annotated[int, typer.Option("--hours", min=1, max=168, help="How f
 SiteHoursOption = Annotated[
     int | None, typer.Option("--hours", min=1, max=168, help="How far ahead. [default: the site's]")
 ]
+OfflineOption = Annotated[bool, typer.Option("--offline", help="Fetch nothing.")]
+QuietOption = Annotated[bool, typer.Option("--quiet", "-q", help="Print only trouble.")]
 FromOption = Annotated[str | None, typer.Option("--from", metavar="TIME", help="On the site's clock unless zoned.")]
 ToOption = Annotated[str | None, typer.Option("--to", metavar="TIME", help="On the site's clock unless zoned.")]
 SetOption = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A model option.")]

@@ -1,11 +1,12 @@
 """The steps of a daily run, in order."""
 
+from tempcast.archive.models import site_models
 from tempcast.archive.workspace import Workspace
 from tempcast.jobs.scheduled.alerting import Alerting
 from tempcast.jobs.scheduled.issuing import wait_for_new_data
-from tempcast.jobs.scheduled.lock import between_runs
+from tempcast.jobs.scheduled.lock import daily_lock, round_lock
 from tempcast.jobs.scheduled.publishing import verify_and_report
-from tempcast.jobs.scheduled.round import forecast_and_alert, gather
+from tempcast.jobs.scheduled.round import announce, forecast_all, gather
 from tempcast.jobs.scheduled.training import update_due
 from tempcast.jobs.train import check_hours
 from tempcast.parallel.workers import Workers
@@ -23,12 +24,15 @@ def daily(
 ) -> RunLog:
     """What people wait for comes first, and updates last. A step's failure is listed and stops no other."""
     hours, workers = None if hours is None else check_hours(hours), workers or Workers()
-    with between_runs(workspace):
-        run = gather(workspace, site, offline=offline)
-        alerting = Alerting(workspace, run)
-        pairs = forecast_and_alert(workspace, alerting, hours, workers)
+    with daily_lock(workspace):
+        with round_lock(workspace):
+            run = RunLog.begin("daily", workspace.chosen_sites(site, every=site is None))
+            alerting = Alerting(workspace, run)
+            gather(workspace, run, offline=offline)
+            pairs = forecast_all(workspace, run, site_models, workers, hours)
+            announce(workspace, alerting)
         verify_and_report(workspace, [each.site for each in run.sites.values()], run, pages=pages)
         for each, version in update_due(workspace, pairs, workers, run):
             wait_for_new_data(workspace, each, version)
-        alerting.tell_of_troubles("daily")
+        alerting.tell_of_troubles()
     return run

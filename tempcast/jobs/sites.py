@@ -14,7 +14,7 @@ from tempcast.core.clock import EARLIEST, LATEST, When
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
-from tempcast.jobs.scheduled.lock import between_runs
+from tempcast.jobs.scheduled.lock import daily_lock, round_lock
 from tempcast.plugin.registry import model_name
 from tempcast.reports.files import INDEX, json_name, page_name
 from tempcast.results.site import SiteDetails
@@ -40,7 +40,7 @@ def details(workspace: Workspace, site: Site) -> SiteDetails:
 
 def rename(workspace: Workspace, name: str | None, new_name: str) -> Site:
     """Rename a site, and delete the report files under its old name."""
-    with between_runs(workspace):
+    with daily_lock(workspace), round_lock(workspace):
         with _editing(workspace, name) as old:
             renamed = sites.save(workspace.db, replace(old, name=new_name))
         if renamed != old:
@@ -50,7 +50,7 @@ def rename(workspace: Workspace, name: str | None, new_name: str) -> Site:
 
 def remove(workspace: Workspace, name: str | None) -> None:
     """Delete a site with all that is stored for it, and its report files."""
-    with between_runs(workspace):
+    with daily_lock(workspace), round_lock(workspace):
         site = workspace.site(name)
         sites.remove(workspace.db, site)
         _delete_reports(workspace, site)

@@ -1,14 +1,16 @@
 """Sending alerts through apprise. An alert URL holds a secret, so messages name it only by its position."""
 
 import logging
+import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from pydantic import SecretStr
 lazy import apprise
 
+from tempcast.core import clock
 from tempcast.core.attempts import attempt
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.reports.alerts import Message
@@ -65,16 +67,29 @@ def send_test(settings: Settings) -> int:
 
 
 @contextmanager
-def alerting_failure(settings: Settings) -> Iterator[None]:
+def alerting_failure(settings: Settings, job: str) -> Iterator[None]:
     """Alert of a failure that ends the whole run. It needs no store, because the store may be what failed."""
     try:
         yield
     except UsageError:
         raise
     except Exception as error:
-        for failure in _tell_all(settings, Message("tempcast daily failed", str(error))):
-            log.warning("%s", failure)
+        if job != "hourly" or _is_first_today(settings):
+            for failure in _tell_all(settings, Message(f"tempcast {job} failed", str(error))):
+                log.warning("%s", failure)
         raise
+
+
+def _is_first_today(settings: Settings) -> bool:
+    """An empty file remembers the day, since a run every ten minutes must not alert each time."""
+    mark = settings.db.with_name(f"{settings.db.name}.failed")
+    with suppress(OSError):
+        if 0 <= clock.now() - mark.stat().st_mtime < clock.DAY * clock.HOUR:
+            return False
+    with suppress(OSError):
+        mark.touch()
+        os.utime(mark, (clock.now(), clock.now()))
+    return True
 
 
 def _tell_all(settings: Settings, message: Message) -> list[str]:

@@ -1,8 +1,9 @@
 """What a scheduled run did. It holds little for each site, so that a run over many needs little memory."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Literal, Self
 
 from tempcast.core.attempts import attempt
 from tempcast.core.errors import TempcastError
@@ -55,9 +56,18 @@ class SiteLog:
 
 @dataclass
 class RunLog:
+    job: Literal["daily", "hourly"]
     sites: dict[int, SiteLog]  # by the site's id
     troubles: list[Trouble] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
+
+    @classmethod
+    def begin(cls, job: Literal["daily", "hourly"], sites: Iterable[Site]) -> Self:
+        return cls(job, {site.id: SiteLog(site) for site in sites})
+
+    @property
+    def situations(self) -> list[Situation]:
+        return [each.situation for each in self.sites.values() if each.situation]
 
     def __getitem__(self, site: Site) -> SiteLog:
         return self.sites[site.id]

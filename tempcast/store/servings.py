@@ -10,6 +10,7 @@ from tempcast.store.database import Database, transaction, upsert
 Job = Literal["daily", "hourly", "forecast"]
 
 _KEPT = 8 * DAY * HOUR
+_QUERY = "SELECT forecast_id, job, made_at, stale_at, reading_at FROM servings WHERE site_id = ? ORDER BY id"
 
 
 @dataclass(frozen=True)
@@ -21,10 +22,14 @@ class Serving:
     reading_at: Instant | None  # of the newest reading then
 
 
+def current(db: Database, site: Site) -> Serving | None:
+    row = db.execute(f"{_QUERY} DESC LIMIT 1", [site.id]).fetchone()
+    return Serving(*row) if row else None
+
+
 def recent(db: Database, site: Site) -> list[Serving]:
-    """The last week's, oldest first. The last is the one that is served."""
-    query = "SELECT forecast_id, job, made_at, stale_at, reading_at FROM servings WHERE site_id = ? ORDER BY id"
-    return [Serving(*row) for row in db.execute(query, [site.id])]
+    """The last week's, oldest first."""
+    return [Serving(*row) for row in db.execute(_QUERY, [site.id])]
 
 
 def save(db: Database, site: Site, serving: Serving) -> None:

@@ -32,15 +32,25 @@ def test_the_crontab_line_runs_this_installation_on_this_store(cli, shared, monk
 
 
 def test_systemd_accepts_the_units(cli):
-    printed = cli("schedule", "--systemd", "--time", "18:30", "--db", AWKWARD, "--jobs", "2", "--quiet").stdout
-    assert "OnCalendar=*-*-* 18:30:00" in printed
+    printed = cli(
+        "schedule", "--systemd", "--time", "18:30", "--db", AWKWARD, "--jobs", "2", "--quiet", "--hourly"
+    ).stdout
+    assert "OnCalendar=*-*-* 18:30:00" in printed and "OnCalendar=*-*-* *:00/10:00" in printed
     assert r"""/it's 100%% $$HOME; `x` \"y\"" --jobs 2 --quiet""" in printed
     if not shutil.which("systemd-analyze"):
         pytest.skip("systemd is absent")
     _, *parts = re.split(r"# \S+/(\S+)\n", printed)
     for name, text in zip(parts[::2], parts[1::2], strict=True):
         Path(name).write_text(text)
-    subprocess.run(["systemd-analyze", "verify", "./tempcast.service", "./tempcast.timer"], check=True)
+    subprocess.run(["systemd-analyze", "verify", *(f"./{name}" for name in parts[::2])], check=True)
+
+
+def test_hourly_gets_a_line_of_its_own_with_only_the_options_that_it_has(cli):
+    *daily, hourly = cli(
+        "schedule", "--hourly", "--time", "18:00", "--time", "6:00", "--offline", "--jobs", 2
+    ).stdout.splitlines()
+    assert [line.split()[:2] for line in daily] == [["0", "6"], ["0", "18"]]
+    assert re.fullmatch(r"\*/10 \* \* \* \* \S+ hourly --db \S+ --offline --quiet", hourly)
 
 
 def test_secrets_in_the_environment_are_named_but_not_copied(cli, monkeypatch):

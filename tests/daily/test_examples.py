@@ -38,7 +38,7 @@ def test_the_crontab_lines_run(cli, tmp_path, monkeypatch):
 
     Path("config.toml").write_text(here("config.toml"))
     for line in here("crontab").splitlines():
-        if line[:1].isdigit():
+        if line[:1] in tuple("0123456789*"):
             words = shlex.split(line.removesuffix(" >/dev/null"))[6:]
-            cli(*words, *["--offline"] * (words[0] == "daily"))
+            cli(*words, *["--offline"] * (words[0] in ("daily", "hourly")))
     assert Path("latest.csv").read_text().startswith("site,model") and Path("reports/orchard.html").exists()

@@ -16,6 +16,7 @@ def schedule(
         list[str] | None,
         typer.Option(metavar="HH:MM", help="On this machine's clock. May be repeated. [default: 06:00]"),
     ] = None,
+    hourly: Annotated[bool, typer.Option("--hourly", help="Also run `hourly`, every ten minutes.")] = False,
     systemd: Annotated[bool, typer.Option("--systemd", help="Print a systemd service and timer instead.")] = False,
     site: OnlySiteOption = None,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Have the run print only trouble.")] = False,
@@ -23,17 +24,21 @@ def schedule(
     jobs: JobsOption = 1,
     scheduler: SchedulerOption = None,
 ) -> None:
-    """Print the crontab line that runs `daily`. Nothing is installed."""
+    """Print the crontab lines that run `daily`. Nothing is installed."""
     if site is not None:
         with session.workspace() as workspace:
             site = workspace.site(site).name
-    values = {"--site": site, "--jobs": jobs > 1 and jobs, "--scheduler": scheduler}
-    options = [str(word) for pair in values.items() if pair[1] for word in pair]
-    options += ["--quiet"] * quiet + ["--offline"] * offline
-    print(describe_schedule(session.settings(), time or ["06:00"], options, systemd=systemd), flush=True)
-    step = "Add the line with `crontab -e`."
+    shared = ([] if site is None else ["--site", site]) + ["--offline"] * offline
+    values = {"--jobs": jobs > 1 and jobs, "--scheduler": scheduler}
+    options = [*shared, *(str(word) for pair in values.items() if pair[1] for word in pair), *["--quiet"] * quiet]
+    lines = describe_schedule(
+        session.settings(), time or ["06:00"], options, hourly=shared if hourly else None, systemd=systemd
+    )
+    print(lines, flush=True)
+    step = "Add that with `crontab -e`."
     if systemd:
-        step = "Save both files, then run `systemctl --user enable --now tempcast.timer` and `loginctl enable-linger`."
+        timers = "tempcast.timer" + " tempcast-hourly.timer" * hourly
+        step = f"Save the files, then run `systemctl --user enable --now {timers}` and `loginctl enable-linger`."
     log.info(
         "%s The time is on this machine's clock, where it is now %s.", step, f"{datetime.now().astimezone():%H:%M %Z}"
     )

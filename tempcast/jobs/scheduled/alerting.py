@@ -62,11 +62,11 @@ class Alerting:
                 if until - now < 0.75 * _NOTICE_ENDS_AFTER if until else delivered:
                     notices.save(db, each.site, url.number, {each.subject: now + _NOTICE_ENDS_AFTER})
 
-    def tell_of_troubles(self, job: str) -> None:
+    def tell_of_troubles(self) -> None:
         db, troubles = self.workspace.db, {trouble.where: trouble for trouble in self.run.troubles}
         for url in self._urls:
             news = {where: troubles[where] for where in troubles if where not in notices.load(db, None, url.number)}
-            if news and self._deliver(None, url, trouble_alert(list(news.values()), job)):
+            if news and self._deliver(None, url, trouble_alert(list(news.values()), self.run.job)):
                 notices.save(db, None, url.number, dict.fromkeys(news, clock.now() + _REMIND_AFTER))
 
     @property

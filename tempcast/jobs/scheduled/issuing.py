@@ -7,11 +7,10 @@ from functools import cache, lru_cache, partial
 
 from tempcast.archive.inputs import live_moment, read_inputs
 from tempcast.archive.models import main_models
-from tempcast.archive.served import serve
+from tempcast.archive.served import serve, shelf_life
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
 from tempcast.core.attempts import attempt
-from tempcast.core.clock import HOUR
 from tempcast.core.errors import NoRecentReading
 from tempcast.core.record import LEAD_IN
 from tempcast.core.site import Site
@@ -24,16 +23,16 @@ from tempcast.jobs.scheduled.training import Pair
 from tempcast.parallel.batch import Outcome, each_pair
 from tempcast.parallel.workers import Workers
 from tempcast.results.run import RunLog
-from tempcast.store import bases, digests, forecasts, servings, versions
+from tempcast.store import bases, digests, forecasts, versions
 from tempcast.store.bases import Basis
 from tempcast.store.database import transaction
 
-_REISSUE_AFTER = 12 * HOUR  # even with nothing new, since stored guidance reaches further than the last forecast
+_RENEWED_AFTER = 0.4  # of its shelf life, even with nothing new, so that it does not turn stale while runs go on
 
 _Issuing = Callable[[], Issued]
 
 
-def issue_all(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run: RunLog, job: servings.Job) -> None:
+def issue_all(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run: RunLog) -> None:
     """Each site then serves the forecast of the first of its main models that has one."""
     db = workspace.db
 
@@ -49,11 +48,13 @@ def issue_all(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run
         )
         return hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]
 
-    due: dict[Site, list[Version]] = {}
+    due: dict[Site, list[str]] = {}
     for site, model in pairs:
         version = versions.newest(db, site, model)
-        if version and not _is_current(bases.load(db, site).get(model), digest(site), version):
-            due.setdefault(site, []).append(version)
+        if version and not _is_current(
+            bases.load(db, site).get(model), digest(site), version, shelf_life(workspace, site)
+        ):
+            due.setdefault(site, []).append(model)
 
     @lru_cache(maxsize=1)
     def jobs_of(site: Site) -> dict[str, _Issuing | Exception]:
@@ -70,11 +71,11 @@ def issue_all(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run
             before = forecasts.find(db, site, issued.forecast.run)
             return forecasts.save(db, site, issued.forecast, issued.summary) != before
 
-    outcomes = each_pair([(site, each.model) for site in due for each in due[site]], prepare, finish, workers)
+    outcomes = each_pair([(site, model) for site in due for model in due[site]], prepare, finish, workers)
     _enter(pairs, outcomes, run)
     for site in dict.fromkeys(site for site, _ in pairs):
         if main := [model for model in main_models(workspace, site) if model in run[site].models]:
-            serve(workspace, site, main[0], job)
+            serve(workspace, site, main[0], run.job)
 
 
 def wait_for_new_data(workspace: Workspace, site: Site, version: Version) -> None:
@@ -83,14 +84,17 @@ def wait_for_new_data(workspace: Workspace, site: Site, version: Version) -> Non
         bases.save(workspace.db, site, version.model, replace(basis, version_id=version.id))
 
 
-def _is_current(basis: Basis | None, digest: str, version: Version) -> bool:
+def _is_current(basis: Basis | None, digest: str, version: Version, shelf_life: int) -> bool:
     same = basis is not None and (basis.digest, basis.version_id) == (digest, version.id)
-    return basis is not None and same and 0 <= clock.now() - basis.made_at < _REISSUE_AFTER
+    return basis is not None and same and 0 <= clock.now() - basis.made_at < _RENEWED_AFTER * shelf_life
 
 
-def _jobs(workspace: Workspace, site: Site, due: Sequence[Version]) -> dict[str, _Issuing | Exception]:
+def _jobs(workspace: Workspace, site: Site, models: Sequence[str]) -> dict[str, _Issuing | Exception]:
     """For each model, its forecast as a job that can run anywhere, or why it has none. The data is read once."""
-    forecasters = [Forecaster.of(versions.load(workspace.db, version, extension_for(site.horizon))) for version in due]
+    with transaction(workspace.db):  # or an update by another run could delete the weights in between
+        newest = filter(None, (versions.newest(workspace.db, site, model) for model in models))
+        trained = [versions.load(workspace.db, version, extension_for(site.horizon)) for version in newest]
+    forecasters = list(map(Forecaster.of, trained))
     moments = [attempt(partial(live_moment, workspace, site, each.lineup)) for each in forecasters]
     possible = [moment for moment in moments if not isinstance(moment, Exception)]
     record = cache(partial(read_inputs, workspace, site, [each.lineup for each in forecasters], possible))

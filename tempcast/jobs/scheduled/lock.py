@@ -1,4 +1,8 @@
-"""Keeping daily runs apart. The system drops the lock with its process, so a killed run leaves nothing to clean up."""
+"""Keeping runs apart. The system drops a lock with its process, so a killed run leaves nothing to clean up.
+
+`daily` runs one at a time. Forecasting and alerting have a lock of their own, so that `hourly` need not wait while
+`daily` verifies and updates.
+"""
 
 import logging
 from contextlib import AbstractContextManager, suppress
@@ -13,17 +17,25 @@ LONGEST_WAIT = 300  # seconds
 log = logging.getLogger(__name__)
 
 
-def between_runs(workspace: Workspace) -> AbstractContextManager[object]:
-    """Wait until no daily run is working on the store, and let none start."""
+def daily_lock(workspace: Workspace) -> AbstractContextManager[object]:
+    return _acquire(workspace, "lock", "`tempcast daily`")
+
+
+def round_lock(workspace: Workspace) -> AbstractContextManager[object]:
+    """Take it after the daily lock, if you take both."""
+    return _acquire(workspace, "round.lock", "run")
+
+
+def _acquire(workspace: Workspace, suffix: str, holder: str) -> AbstractContextManager[object]:
     store = workspace.settings.db.resolve()
-    lock = filelock.FileLock(store.with_name(f"{store.name}.lock"))
+    lock = filelock.FileLock(store.with_name(f"{store.name}.{suffix}"))
     with suppress(filelock.Timeout):
         return lock.acquire(timeout=0)
-    log.info("Waiting for a daily run to finish.")
+    log.info("Waiting for another run to finish.")
     try:
         return lock.acquire(timeout=LONGEST_WAIT)
     except filelock.Timeout:
         raise TempcastError(
-            f"Another `tempcast daily` is still working on {store} after {LONGEST_WAIT} s. "
+            f"Another {holder} is still working on {store} after {LONGEST_WAIT} s. "
             "Let it finish, or stop it if it hangs."
         ) from None

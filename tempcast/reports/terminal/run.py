@@ -20,7 +20,7 @@ def describe_run(run: RunLog, settings: Settings) -> str:
         f"{len(at_risk):,} at risk of frost or heat",
         counted(sum(each.new for each in every), "new forecast"),
         f"{counted(sum(each.alerts for each in every), 'alert')} sent",
-        f"{counted(sum(len(each.updated) for each in every), 'model')} updated",
+        *[f"{counted(sum(len(each.updated) for each in every), 'model')} updated"] * (run.job == "daily"),
         counted(len(run.troubles), "failure"),
     ]
     paragraphs = ["\n  ".join(_site_lines(each, settings.unit)) for each in shown]
