@@ -1,13 +1,15 @@
 """What a user asks `import` for, and the command line that asks for it."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core.answers import Answers
 from tempcast.core.clock import Instant
+from tempcast.core.errors import TempcastError
 from tempcast.settings import load_settings
 
 
@@ -45,6 +47,16 @@ def import_command(workspace: Workspace, *words: str) -> str:
 
 def name_of(file: Path | bytes) -> str:
     return str(file) if isinstance(file, Path) else "standard input"
+
+
+@contextmanager
+def naming(file: str) -> Iterator[None]:
+    """Put the file's name before any refusal."""
+    try:
+        yield
+    except TempcastError as error:
+        error.args = (f"{file}: {error}",)
+        raise
 
 
 def _spelled(file: Path | bytes) -> str:

@@ -1,15 +1,13 @@
 """Reading the tables of an import with the help of what the site remembers."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core.answers import Answers, Layout
-from tempcast.core.errors import TempcastError
 from tempcast.core.progress import track
 from tempcast.core.site import Site
-from tempcast.ingest.import_request import ImportRequest, name_of
+from tempcast.ingest.import_request import ImportRequest, name_of, naming
 from tempcast.sources.table.guidance import GuidanceRows
 from tempcast.sources.table.layout import Table
 from tempcast.sources.table.opening import open_tables, under_known_header
@@ -51,15 +49,6 @@ def read_tables[Contents: (Readings, GuidanceRows)](
                 tables.append(Read(name_of(file), contents, table.layout, before, known[table.layout]))
                 hints = Answers(dates=contents.answers.dates)  # for the next table of the same file
     return tables
-
-
-@contextmanager
-def naming(file: str) -> Iterator[None]:
-    try:
-        yield
-    except TempcastError as error:
-        error.args = (f"{file}: {error}",)
-        raise
 
 
 def _usual_unit(workspace: Workspace, site: Site, known: dict[str, Layout]) -> Answers:

@@ -19,10 +19,10 @@ from tempcast.core.site import Site, check_name
 from tempcast.ingest import import_checks
 from tempcast.ingest.catching_up import due_hours
 from tempcast.ingest.import_advice import Advice, NoPlace
-from tempcast.ingest.import_request import ImportRequest, import_command, name_of
-from tempcast.ingest.import_tables import Read, naming, read_tables
+from tempcast.ingest.import_request import ImportRequest, import_command, name_of, naming
+from tempcast.ingest.import_tables import Read, read_tables
 from tempcast.results.imported import Imported
-from tempcast.sources.grid.files import is_grid
+from tempcast.sources.grid import is_grid, read_grids
 from tempcast.sources.hourly import nearest_hour
 from tempcast.sources.table.guidance import GuidanceRows, read_guidance
 from tempcast.sources.table.options import checked
@@ -32,7 +32,6 @@ from tempcast.sources.table.series import join, overlay
 from tempcast.sources.table.understood import Understood
 from tempcast.store import guidance, history, imports, layouts, recent_readings, sites
 from tempcast.store.database import transaction
-lazy from tempcast.sources.grid.joining import read_grids
 
 _NOT_BROUGHT_BACK = (
     "{file}: left out {hours:,} hours whose values were corrected or undone. To take them, import the file by hand."

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempcast.archive.workspace import Workspace
 from tempcast.core.site import Site
 from tempcast.ingest.catching_up import catch_up
-from tempcast.ingest.import_request import ImportRequest
+from tempcast.ingest.import_request import ImportRequest, naming
 from tempcast.sources.table import weewx
 from tempcast.store import watched_files
 from tempcast.store.watched_files import Seen
@@ -67,8 +67,9 @@ def _import_if_new(
 ) -> None:
     db, is_archive = workspace.db, weewx.is_archive(Path(path))
     if is_archive:
-        if not weewx.has_rows(Path(path), before.read_until):
-            return
+        with naming(path):
+            if not weewx.has_rows(Path(path), before.read_until):
+                return
     else:
         with Path(path).open("rb") as stream:
             now = replace(now, digest=hashlib.file_digest(stream, "sha256").hexdigest(), said=before.said)

@@ -1,6 +1,9 @@
 """Files in real layouts that were once misread or refused, tried through the command line."""
 
 import io
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -44,6 +47,18 @@ def imported(cli, shared):
 def test_the_value_is_right(imported, file, options, time, expected):
     history, _ = imported(file, *options.split())
     assert dict(history.loc[f"2025-{time}:00:00Z", list(expected)]) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_weewx_archive_gives_every_variable_in_each_rows_units(imported):
+    names = "dateTime, usUnits, outTemp, inTemp, extraTemp1, dewpoint, barometer, pressure, windSpeed, windDir, rain"
+    with closing(sqlite3.connect("weewx.sdb")) as db, db:
+        db.execute(f"CREATE TABLE archive ({names})")
+        db.execute("INSERT INTO archive VALUES (1741910400, 1, 41, 70, 50, 32, 30.1, 29.53, 11.185, 270, 0.1)")
+        db.execute("INSERT INTO archive VALUES (1741914000, 16, 5, 21, 10, 0, 1019, 1000, 18, 270, 0.254)")
+        db.execute("INSERT INTO archive VALUES (1741917600, 17, 5, 21, 10, 0, 1019, 1000, 5, 270, 2.54)")
+    history, _ = imported(Path("weewx.sdb"))
+    assert history.iloc[:, :6].to_numpy().tolist() == [pytest.approx([5, 0, 1000, 5, 0, 2.54], abs=0.01)] * 3
+    assert imported(Path("weewx.sdb"), "--column", "t2m=extraTemp1")[0]["t2m"].tolist() == [10, 10, 10]
 
 
 def test_a_japanese_header_is_readable(imported):

@@ -13,7 +13,7 @@ from tempcast.sources.table.stamps import is_date, is_stamp
 _CLOCK = re.compile(r"\d\d?:\d\d.*")
 _HOUR = re.compile(r"[01]?\d|2[0-4]|([01]?\d|2[0-4])[0-5]\d")  # 13, or 1300
 _HALF_OF_DAY = re.compile(r"[ap]\.?m\.?", re.IGNORECASE)
-_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]* ?(°?[CF])?")
+_TEMPERATURE = re.compile(r"[-+−]?0*\d{1,3}([.,]\d+)? ?(°?[CF])?")
 
 
 def by_contents(table: Table) -> list[Column]:
@@ -38,8 +38,8 @@ def by_contents(table: Table) -> list[Column]:
     return columns
 
 
-def holding_numbers(table: Table, columns: Sequence[Column]) -> list[Column]:
-    return _holding(table, columns, _NUMBER.fullmatch)
+def could_be_temperatures(table: Table, columns: Sequence[Column]) -> list[Column]:
+    return _holding(table, columns, _TEMPERATURE.fullmatch)
 
 
 def _holding(table: Table, columns: Sequence[Column], test: Callable[[str], object]) -> list[Column]:
@@ -55,7 +55,8 @@ def _has_time_of_day(cell: str) -> bool:
 def _dates(table: Table) -> list[Column]:
     """The columns that will do as the time, if no name says which one is."""
     cells = list(zip(table.columns, table.sample, strict=True))
-    if any(column.role == "year" or (column.role == "time" and is_date(cell)) for column, cell in cells):
+    in_parts = {"year", "day"} <= {column.role for column in table.columns}
+    if in_parts or any(column.role == "time" and is_date(cell) for column, cell in cells):
         return []
     stamps = [column for column, cell in cells if is_stamp(cell)]
     return [column for column in stamps or [column for column, cell in cells if is_date(cell)][:1] if not column.role]

@@ -28,13 +28,13 @@ CODES: dict[str, tuple[str, str | None]] = {
     r"temp\w*source": ("source", None),
     "lat(itude)?y?": ("latitude", None),
     "lon(gitude)?x?": ("longitude", None),
-    "year|yyyy|yy|yr|jahr|jaar|annee|ano|anno|vuosi|年": ("year", None),
+    "year|y|yyyy|yy|yr|jahr|jaar|annee|ano|anno|vuosi|年": ("year", None),
     "month|m|mo|mon|mm|monat|maand|mois|mes|mese|kk|kuukausi|月": ("month", None),
     "day|d|dy|dd|tag|dag|jour|dia|giorno|paiva|pv|日|doy|dayofyear": ("day", None),
     "hour|hr|hh|hhmm|stunde|uur|heure|hora|ora|[时時]|时次": ("hour", None),
     "minute|min|mi|mn|分": ("minute", None),
     "(station|stations|stn|site|sensor|device|logger|entity|climate|location|estacao|estacion|city)"
-    "(id|name|abbr|code|no|nr|number)?|wmo(id)?|icao|numposte|serial(number)?|id": ("station", None),
+    "(id|name|abbr|code|no|nr|number)?|wmo(id)?|icao|numposte|stationidc|区站号|serial(number)?|id": ("station", None),
     # Iowa Environmental Mesonet
     "te?mpf": ("t2m", "degF"),
     "te?mpc": ("t2m", "degC"),
@@ -43,6 +43,13 @@ CODES: dict[str, tuple[str, str | None]] = {
     "sknt": ("wind", "knot"),
     "p01i": ("tp", "inch/h"),
     "p01m": ("tp", "mm/h"),
+    # Weather Underground's protocol
+    "windspeedmph": ("wind", "mph"),
+    "dewptf": ("d2m", "degF"),
+    # China Meteorological Administration
+    "tem": ("t2m", "degC"),
+    "rhu": ("humidity", None),
+    "prs": ("sp", "hPa"),
     # Deutscher Wetterdienst
     "tttu|tt10": ("t2m", "degC"),
     "td10": ("d2m", "degC"),

@@ -8,6 +8,7 @@ from tempcast.core.answers import Answers
 from tempcast.core.clock import Instant
 from tempcast.core.errors import TempcastError
 from tempcast.sources.table import weewx
+from tempcast.sources.table.contents import by_contents
 from tempcast.sources.table.layout import Table, find_table
 from tempcast.sources.table.questions import Question
 from tempcast.sources.table.sections import find_tables
@@ -35,7 +36,7 @@ def under_known_header(table: Table, heads: Collection[str]) -> Table:
     fitting = {}
     for head in heads:
         known = find_table(head.encode() + first_row)
-        times = [column for column in known.columns if column.role in ("time", "year")][:1]
+        times = [column for column in by_contents(known) if column.role in ("time", "year")][:1]
         if len(known.names) == len(table.columns) and any(starts_as_date(table.sample[at.position]) for at in times):
             meaning = tuple((column.role, column.stated or column.implied) for column in known.columns)
             fitting[meaning] = known

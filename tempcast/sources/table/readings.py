@@ -13,7 +13,7 @@ from tempcast.core.site import Origin
 from tempcast.sources.derived import dew_point, wind_components
 from tempcast.sources.hourly import usual_step
 from tempcast.sources.table import names, preamble, states, stations, times
-from tempcast.sources.table.contents import holding_numbers
+from tempcast.sources.table.contents import could_be_temperatures
 from tempcast.sources.table.layout import Table
 from tempcast.sources.table.measures import POSSIBLE, Measure, measure, measure_if_clear
 from tempcast.sources.table.metar import metar_temperatures
@@ -126,7 +126,7 @@ def _from_reports(rows: Rows) -> dict[str, Floats]:
     for reports in rows.having("metar"):
         rows.used["t2m"] = rows.used["d2m"] = f"the text of {reports.header!r}"
         return metar_temperatures(rows[reports])
-    unnamed = holding_numbers(rows.table, [column for column in rows.columns if not column.role])
+    unnamed = could_be_temperatures(rows.table, [column for column in rows.columns if not column.role])
     unnamed = [column for column in unnamed if not column.stated or column.stated.measures("t2m")]
     unnamed.sort(key=lambda column: (not column.stated, not column.says(names.WORDS["t2m"])))
     if empty := rows.having("t2m"):

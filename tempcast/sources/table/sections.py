@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from tempcast.core.errors import TempcastError
 from tempcast.sources.table.labels import role_of
@@ -49,20 +50,31 @@ def _later_starts(table: Table) -> Iterator[int]:
         return
     text, name = table.text, table.names[position]
     word = re.split(r"(?<=\w)\W", name)[0].encode()  # the rest may name a zone, which can change
-    start, misses, count, previous = table.body_start, 0, 0, table.names
+    start, misses, count = table.body_start, 0, 0
+    previous = _header_at(table, text.rfind(b"\n", 0, max(0, text.rfind(word, 0, start))) + 1, position)
     while misses < _MOST_MISSES and (found := text.find(word, start)) >= 0:
         begins = text.rfind(b"\n", 0, found) + 1
         line = text[begins : found + LONGEST_LINE].partition(b"\n")[0]
         row, start, misses = _cells(line, table), begins + len(line), misses + 1
         if not (is_header(row) or (name in row and is_heading(row) and sum(map(bool, row)) > 1)):
             continue
-        top, misses = _above_titles(table, begins, position), 0
+        top, header, misses = _above_titles(table, begins, position), _header_at(table, begins, position), 0
         # A header that merely comes again changes nothing, and is dropped with the other rows without a time.
-        if row != previous or text[top:begins].strip():
+        if header != previous or text[top:begins].strip():
             if (count := count + 1) >= MOST_SECTIONS:
                 raise TempcastError(f"it is past the limit of {MOST_SECTIONS} tables in one file. Split it.")
-            previous = row
+            previous = header
             yield top
+
+
+def _header_at(table: Table, begins: int, time_position: int) -> list[Row]:
+    """A row of names with the rows under it, such as one of units."""
+    rows = (_cells(line, table) for line in table.text[begins : begins + LONGEST_LINE].split(b"\n", 4)[:4])
+    return list(takewhile(lambda row: any(row) and not _is_reading(row, time_position), rows))
+
+
+def _is_reading(row: Row, time_position: int) -> bool:
+    return time_position < len(row) and starts_as_date(row[time_position])
 
 
 def _above_titles(table: Table, begins: int, time_position: int) -> int:
@@ -70,7 +82,7 @@ def _above_titles(table: Table, begins: int, time_position: int) -> int:
     for _ in range(_LONGEST_PREAMBLE):
         above = table.text.rfind(b"\n", 0, begins - 1) + 1
         row = _cells(table.text[above : begins - 1], table)
-        if above < table.body_start or any(map(starts_as_date, row[time_position : time_position + 1])):
+        if above < table.body_start or _is_reading(row, time_position):
             break
         begins = above
     return begins

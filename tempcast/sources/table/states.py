@@ -16,6 +16,7 @@ from tempcast.sources.table.rows import Rows, listed
 from tempcast.sources.table.text import fold
 
 _COMPANIONS = ("humidity", "d2m", "sp")
+_MODEL = re.compile(r"temp[a-z]*_(and_)?hum[a-z]*_(?=.*(temp|hum))")  # as in temperature_humidity_sensor_temperature
 
 
 def holds_states(rows: Rows) -> bool:
@@ -29,7 +30,7 @@ def gather_entities(rows: Rows) -> None:
     if not (entity and state):
         return
     ids, values = rows[entity].str.strip(), rows[state].astype(object).fillna("unknown")
-    described = {name: describe(0, name.rpartition(".")[2]) for name in ids.dropna().unique()}
+    described = {name: describe(0, _MODEL.sub("", name.rpartition(".")[2])) for name in ids.dropna().unique()}
     if (chosen := _thermometer(rows.answers.station, described)) is None:
         return
     kept = ids == chosen

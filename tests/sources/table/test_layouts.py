@@ -189,14 +189,19 @@ LAYOUTS = {
         UTC,
         {"time": "2024-03-05T07:00", "t2m": 3.5},
     ),
+    "single letters": (
+        "Y,M,D,H,TEM,RHU\n" + "".join(f"2024,3,5,{hour},3.5,100\n" for hour in range(7, 12)),
+        UTC,
+        {"time": "2024-03-05T07:00", "t2m": 3.5, "d2m": 3.5},
+    ),
     "chinese": (
         "序号,记录时间,室内温度(℃),室外温度(℃),相对湿度(%)\n1,2024年3月5日 15时,21,3.5,100\n".encode("gbk"),
         {"tz": "+08:00"},
         {"time": "2024-03-05T07:00", "t2m": 3.5, "d2m": 3.5},
     ),
     "two entities of one device": (
-        "entity_id,state,last_changed\nsensor.garden_humidity,100,2024-03-05T07:00:00Z\n"
-        "sensor.garden_battery,80,2024-03-05T06:00:00Z\nsensor.garden_temperature,3.5,2024-03-05T07:00:00Z\n",
+        "entity_id,state,last_changed\nsensor.temp_and_humidity_7_humidity,100,2024-03-05T07:00:00Z\n"
+        "sensor.garden_battery,80,2024-03-05T06:00:00Z\nsensor.temp_and_humidity_7_temperature,3.5,2024-03-05T07:00:00Z\n",
         CELSIUS,
         {"time": "2024-03-05T07:00", "t2m": 3.5, "d2m": 3.5},
     ),
@@ -330,6 +335,11 @@ def test_each_header_of_a_joined_export_governs_its_own_rows(first, second):
     assert (early.columns["t2m"].tolist(), late.columns["t2m"].tolist()) == ([3] * first, [5] * second)
     assert (early.seconds[0], late.seconds[0]) == (1709614800, 1709614800 + 3600 * (first - 1))
     assert not early.understood.dropped and not early.understood.notes
+
+
+def test_a_second_header_may_differ_only_in_its_row_of_units():
+    early, late = read_all(f"time,temp\n,°F\n{NOW},41\ntime,temp\n,°C\n2024-03-05T08:00Z,6\n")
+    assert (early.columns["t2m"].tolist(), late.columns["t2m"].tolist()) == ([5], [6])
 
 
 def test_a_table_of_other_columns_is_not_passed_over_in_silence():
