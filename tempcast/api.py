@@ -38,6 +38,7 @@ lazy from tempcast.jobs import (
     hourly,
     models,
     report,
+    rivals,
     sites,
     status,
     train,
@@ -104,6 +105,7 @@ class Tempcast:
         lat: float | None = None,
         lon: float | None = None,
         guidance: bool = False,
+        rival: str | None = None,
         tz: str | None = None,
         columns: Mapping[str, str] | None = None,
         units: Mapping[str, str] | None = None,
@@ -113,7 +115,7 @@ class Tempcast:
         dry_run: bool = False,
     ) -> pd.DataFrame:
         answers = Answers(tz, dates, station, columns or {}, units or {}, sheet)
-        request = ImportRequest([*map(Path, _many(files))], site, lat, lon, guidance, answers, dry_run)
+        request = ImportRequest([*map(Path, _many(files))], site, lat, lon, guidance, answers, dry_run, rival=rival)
         with self._open() as workspace:
             imported = import_files(workspace, request)
         return frames.imported_frame(imported)
@@ -212,15 +214,30 @@ class Tempcast:
         self,
         model: Models = (),
         *,
-        site: str | None = None,
+        site: str | Sequence[str] | None = None,
+        all_sites: bool = False,
+        guidance: bool = False,
         start: When | None = None,
         end: When | None = None,
         by: str | None = None,
         backtest: bool = False,
+        every_forecast: bool = False,
     ) -> pd.DataFrame:
+        """With several sites, the rows of all of them together have the site "(pooled)"."""
+        selection = verify.Selection(_many(model), start, end, by, backtest, guidance, every_forecast)
         with self._open() as workspace:
-            scored = verify.verify(workspace, workspace.site(site), _many(model), start, end, by=by, backtest=backtest)
-        return frames.scores_frame(scored)
+            chosen = verify.chosen_sites(workspace, _many(site or ()), all_sites)
+            return frames.scores_frame(verify.verify(workspace, chosen, selection))
+
+    def rivals(self, site: str | None = None) -> pd.DataFrame:
+        """The rivals and the weather models, of one site or of all."""
+        with self._open() as workspace:
+            return frames.rivals_frame(rivals.held_by(workspace, workspace.chosen_sites(site, every=site is None)))
+
+    def remove_rival(self, name: str, site: str | None = None, *, guidance: bool = False) -> None:
+        """Delete a rival, or with `guidance` a weather model, without asking."""
+        with self._open() as workspace:
+            rivals.remove(workspace, rivals.find(workspace, workspace.site(site), name, is_guidance=guidance))
 
     def report(
         self, out: str | Path | None = None, *, site: str | None = None, backtest: bool = False, all_sites: bool = False
@@ -295,7 +312,7 @@ class Tempcast:
             demo.train_and_forecast(workspace)
             demo.replay_season(workspace)
             report.report(workspace, out=Path(out), backtest=True)
-            return frames.scores_frame(verify.verify(workspace, workspace.site(), backtest=True))
+            return frames.scores_frame(verify.verify(workspace, [workspace.site()], verify.Selection(backtest=True)))
 
     def sites(self) -> pd.DataFrame:
         with self._open() as workspace:
@@ -326,9 +343,17 @@ class Tempcast:
         with self._open() as workspace:
             sites.change(workspace, site, given | {"models": " ".join(_many(models)) or None})
 
-    def watch(self, patterns: Files, site: str | None = None, *, guidance: bool = False, undo: bool = False) -> None:
+    def watch(
+        self,
+        patterns: Files,
+        site: str | None = None,
+        *,
+        guidance: bool = False,
+        rival: str | None = None,
+        undo: bool = False,
+    ) -> None:
         with self._open() as workspace:
-            sites.watch(workspace, site, list(map(str, _many(patterns))), guidance=guidance, undo=undo)
+            sites.watch(workspace, site, list(map(str, _many(patterns))), guidance=guidance, rival=rival, undo=undo)
 
     def exclude(self, start: When | None, end: When | None, site: str | None = None, *, undo: bool = False) -> None:
         with self._open() as workspace:

@@ -37,7 +37,7 @@ def _start(
 # In the order of a first day's use. Each is the object of the same name in that module of `commands`.
 for module in (
     *("demo", "fetch", "import_", "forecast", "verify", "report", "backtest", "train", "explain", "export"),
-    *("daily", "hourly", "schedule", "status", "sites", "models", "check_services"),
+    *("daily", "hourly", "schedule", "status", "sites", "rivals", "models", "check_services"),
 ):
     command = getattr(import_module(f"tempcast.cli.commands.{module}"), module)
     name = module.rstrip("_").replace("_", "-")

@@ -1,12 +1,13 @@
 """Options that several commands take."""
 
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tempcast.core.errors import UsageError
+from tempcast.core.errors import TempcastError, UsageError
 lazy from tempcast.plugin.registry import installed
 
 
@@ -56,3 +57,10 @@ def pairs(typed: list[str] | None, option: str) -> dict[str, str]:
             raise UsageError(f"{option} takes KEY=VALUE, not {pair!r}.")
         chosen[key.strip()] = value.strip()
     return chosen
+
+
+def confirm(question: str, refusal: str) -> None:
+    """Ask before something that cannot be undone."""
+    print(f"{question} This cannot be undone. [y/N] ", end="", file=sys.stderr, flush=True)
+    if not sys.stdin or sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise TempcastError(f"{refusal} Answer y, or add --yes.")

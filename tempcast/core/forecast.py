@@ -62,6 +62,16 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Timetable:
+    """When a run's forecasts were issued and made, in order of issue."""
+
+    run: Run
+    ids: Ints  # in the store
+    issued: Ints
+    made_at: Ints
+
+
+@dataclass(frozen=True)
 class Forecasts:
     """A row for each issue, in time order. Columns are leads 1, 2, ...; they are NaN past a row's own horizon."""
 

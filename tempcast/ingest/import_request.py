@@ -23,6 +23,7 @@ class ImportRequest:
     answers: Answers = field(default_factory=Answers)
     dry_run: bool = False
     new_logger: bool = False
+    rival: str | None = None  # whose forecasts the files hold
     watched: bool = False  # nobody asked just now, so values that were corrected or undone must not come back
     after: Instant = 0  # of a database, only later rows are read
     from_line: int = 0  # of a text, the lines above this one have been imported before
@@ -30,6 +31,7 @@ class ImportRequest:
     def command(self, workspace: Workspace) -> str:
         answers = self.answers
         options: list[tuple[str, object]] = [("--site", self.site), ("--lat", self.latitude), ("--lon", self.longitude)]
+        options += [("--rival", self.rival)]
         options += [(f"--{name}", getattr(answers, name)) for name in ("sheet", "station", "dates", "tz", "rain")]
         options += [("--column", f"{role}={header}") for role, header in answers.columns.items()]
         options += [("--unit", f"{role}={unit}") for role, unit in answers.units.items()]

@@ -12,13 +12,14 @@ from tempcast.sources.table.guidance import GuidanceRows
 from tempcast.sources.table.layout import Table
 from tempcast.sources.table.opening import open_tables, under_known_header
 from tempcast.sources.table.readings import Readings
+from tempcast.sources.table.rival import RivalRows
 from tempcast.store import history, layouts
 
 _LONGEST_HEAD = 20_000  # characters that are worth remembering
 
 
 @dataclass(frozen=True)
-class Read[Contents: (Readings, GuidanceRows)]:
+class Read[Contents: (Readings, GuidanceRows, RivalRows)]:
     file: str
     contents: Contents
     layout: str
@@ -26,7 +27,7 @@ class Read[Contents: (Readings, GuidanceRows)]:
     after: Layout
 
 
-def read_tables[Contents: (Readings, GuidanceRows)](
+def read_tables[Contents: (Readings, GuidanceRows, RivalRows)](
     workspace: Workspace, request: ImportRequest, site: Site | None, read: Callable[[Table, Answers, Answers], Contents]
 ) -> list[Read[Contents]]:
     known: dict[str, Layout] = layouts.load(workspace.db, site) if site else {}
@@ -43,10 +44,12 @@ def read_tables[Contents: (Readings, GuidanceRows)](
                 if site and not (table.names or table.layout in known or typed.columns or typed.units):
                     table = under_known_header(table, [layout.head for layout in known.values() if layout.head])
                     hints = _usual_unit(workspace, site, known) if table.layout not in known else hints
-                before = known.get(table.layout, Layout())
+                # Two rivals may share a header, but not a clock or a unit.
+                layout = f"{request.rival.lower()}: {table.layout}" if request.rival else table.layout
+                before = known.get(layout, Layout())
                 contents = read(table, typed, hints | before.answers)
-                known[table.layout] = _learn(before, table, contents)
-                tables.append(Read(name_of(file), contents, table.layout, before, known[table.layout]))
+                known[layout] = _learn(before, table, contents)
+                tables.append(Read(name_of(file), contents, layout, before, known[layout]))
                 hints = Answers(dates=contents.answers.dates)  # for the next table of the same file
     return tables
 
@@ -59,9 +62,9 @@ def _usual_unit(workspace: Workspace, site: Site, known: dict[str, Layout]) -> A
     return Answers(units={"t2m": units.pop()} if len(units) == 1 else {})
 
 
-def _learn(before: Layout, table: Table, contents: Readings | GuidanceRows) -> Layout:
+def _learn(before: Layout, table: Table, contents: Readings | GuidanceRows | RivalRows) -> Layout:
     after = replace(before, answers=replace(contents.answers, sheet=table.sheet))
-    if isinstance(contents, GuidanceRows):
+    if not isinstance(contents, Readings):
         return after
     return replace(
         after,

@@ -1,4 +1,4 @@
-"""Bringing files into a site: tables of readings, tables of guidance, or grids."""
+"""Bringing files into a site: tables of readings, of guidance or of a rival's forecasts, or grids."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -15,6 +15,7 @@ from tempcast.core.clock import HOUR
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.raw_readings import RawReadings
+from tempcast.core.rival import check_rival
 from tempcast.core.site import Site, check_name
 from tempcast.ingest import import_checks
 from tempcast.ingest.catching_up import due_hours
@@ -28,14 +29,17 @@ from tempcast.sources.table.guidance import GuidanceRows, read_guidance
 from tempcast.sources.table.options import checked
 from tempcast.sources.table.questions import Question
 from tempcast.sources.table.readings import OWN_THERMOMETER, Readings, read_readings
+from tempcast.sources.table.rival import RivalRows, read_rival
 from tempcast.sources.table.series import join, overlay
 from tempcast.sources.table.understood import Understood
-from tempcast.store import guidance, history, imports, layouts, recent_readings, sites
+from tempcast.store import guidance, history, imports, layouts, recent_readings, rivals, sites
 from tempcast.store.database import transaction
 
 _NOT_BROUGHT_BACK = (
     "{file}: left out {hours:,} hours whose values were corrected or undone. To take them, import the file by hand."
 )
+
+type _Tables = Sequence[Read[Readings]] | Sequence[Read[GuidanceRows]] | Sequence[Read[RivalRows]]
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +49,7 @@ def import_files(workspace: Workspace, request: ImportRequest) -> Imported:
     request = replace(request, answers=checked(request.answers))
     name = workspace.site().name if request.site is None else request.site
     check_name(name, "site name")
+    check_rival(request.rival, guidance=request.guidance)
     site = stored = sites.find(workspace.db, name)
     if request.latitude is not None or request.longitude is not None:
         site = workspace.site_at(name, request.latitude, request.longitude)  # refuse a wrong place before the long part
@@ -83,11 +88,14 @@ class _Import:
             if not path.is_file():
                 raise TempcastError(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Check the path.")
         grids = [path for path in paths if is_grid(path)]
-        if grids and self.request.guidance:
-            raise UsageError(f"{grids[0]} is a grid file, and --guidance takes only tables.")
+        if grids and (self.request.guidance or self.request.rival):
+            raise UsageError(f"{grids[0]} is a grid file, and --guidance and --rival take only tables.")
         if grids and len(grids) < len(files):
             raise TempcastError(f"{grids[0]} is a grid file and others are tables. Give each kind a --site of its own.")
-        imported = self._guidance() if self.request.guidance else self._grids(grids) if grids else self._readings()
+        if self.request.rival:
+            imported = self._rival(self.request.rival)
+        else:
+            imported = self._guidance() if self.request.guidance else self._grids(grids) if grids else self._readings()
         return replace(imported, dry_run=self.request.dry_run)
 
     def _readings(self) -> Imported:
@@ -131,6 +139,19 @@ class _Import:
                 added = sum(guidance.save(db, site, table.contents.guidance) for table in tables)
         imported = Imported(site, valid, added, entry.guidance_replaced, guidance=True, undo=self._undo(site, entry))
         return replace(imported, tables=_understood(tables), notes=_notes(tables), overruled=entry.guidance_replaced)
+
+    def _rival(self, name: str) -> Imported:
+        db = self.workspace.db
+        tables = read_tables(self.workspace, self.request, self.stored, read_rival)
+        with self._writing():
+            site = sites.save(db, self._site(None))
+            rival = rivals.find_or_add(db, site, name)
+            with imports.recording(db, site, self._files) as entry:
+                self._remember(site, tables)
+                added = sum(rivals.save(db, rival, table.contents.forecasts) for table in tables)
+        valid = np.concatenate([table.contents.forecasts.valid for table in tables])
+        imported = Imported(site, valid, added, rival=rival.name, undo=self._undo(site, entry))
+        return replace(imported, tables=_understood(tables), notes=_notes(tables))
 
     def _grids(self, paths: Sequence[Path]) -> Imported:
         db, place = self.workspace.db, (self.request.latitude, self.request.longitude)
@@ -193,7 +214,7 @@ class _Import:
                 loggers.append(read.logger)
         return replace(site, origin=site.origin or OWN_THERMOMETER)
 
-    def _remember(self, site: Site, tables: Sequence[Read[Readings]] | Sequence[Read[GuidanceRows]]) -> None:
+    def _remember(self, site: Site, tables: _Tables) -> None:
         for table in tables:
             if table.after != table.before:
                 layouts.save(self.workspace.db, site, table.layout, table.after)
@@ -241,10 +262,10 @@ class _Import:
         return import_command(self.workspace, "--undo", str(entry.number), "--site", site.name)
 
 
-def _understood(tables: Sequence[Read[Readings]] | Sequence[Read[GuidanceRows]]) -> list[tuple[str, Understood]]:
+def _understood(tables: _Tables) -> list[tuple[str, Understood]]:
     return [(table.file, table.contents.understood) for table in tables]
 
 
-def _notes(tables: Sequence[Read[Readings]] | Sequence[Read[GuidanceRows]]) -> list[str]:
+def _notes(tables: _Tables) -> list[str]:
     notes = (f"{file}: {note}" for file, understood in _understood(tables) for note in understood.notes)
     return list(dict.fromkeys(notes))

@@ -27,9 +27,9 @@ def undo_import(workspace: Workspace, site_name: str | None = None, which: int |
         past = held[-1]
         span = imports.hours_changed(db, past)
         before = history.load(db, site, *span)
-        guidance_rows = imports.undo(db, site, past)
+        forecast_rows = imports.undo(db, site, past)
         after = history.load(db, site, *span).between(before.start, before.end)
         restored, removed = history.note_undone(db, site, before, after)
         if not history.span(db, site) and site.source in ("table", "grid"):
             sites.save(db, replace(site, source=None, origin=None))  # free for another source again
-    return Undone(site, past.files, past.imported_at, restored, removed, guidance_rows)
+    return Undone(site, past.files, past.imported_at, restored, removed, forecast_rows)

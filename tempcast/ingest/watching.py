@@ -4,7 +4,7 @@ import glob
 import hashlib
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from tempcast.core.site import Site
 from tempcast.ingest.catching_up import catch_up
 from tempcast.ingest.import_request import ImportRequest, naming
 from tempcast.sources.table import weewx
-from tempcast.store import watched_files
+from tempcast.store import rivals, watched_files
 from tempcast.store.watched_files import Seen
 lazy from tempcast.ingest.importing import import_files
 
@@ -26,13 +26,18 @@ log = logging.getLogger(__name__)
 def watched_imports(workspace: Workspace, site: Site) -> Iterator[Callable[[], None]]:
     """A step for each file that may have news, oldest first. Each can fail without blocking the others."""
     seen = watched_files.load(workspace.db, site)
-    for patterns, is_guidance in ((site.watched, False), (site.watched_guidance, True)):
+    kinds: list[tuple[Sequence[str], bool, str | None]] = [
+        (site.watched, False, None),
+        (site.watched_guidance, True, None),
+    ]
+    kinds += [(rival.watched, False, rival.name) for rival in rivals.every(workspace.db, site)]
+    for patterns, is_guidance, rival in kinds:
         stamps = {path: _stamp(path) for pattern in patterns for path in _matching(site, pattern)}
         for path in sorted(stamps, key=lambda path: (stamps[path].modified_ns, path)):
             before, now = seen.get(path, Seen()), stamps[path]
             # A database can gain rows in its log while its own file stays as it was.
             if before.read_until or before.stamp != now.stamp:
-                request = ImportRequest([Path(path)], site.name, guidance=is_guidance, watched=True)
+                request = ImportRequest([Path(path)], site.name, guidance=is_guidance, rival=rival, watched=True)
                 yield partial(_import_if_new, workspace, site, path, request, before, now)
     if site.source == "table":
         yield partial(catch_up, workspace.db, site)

@@ -11,12 +11,10 @@ from tempcast.core.forecast import Kind
 from tempcast.core.progress import track
 from tempcast.core.site import Site
 from tempcast.core.situation import Situation
-from tempcast.jobs.verify import verify
+from tempcast.jobs.verify import review
 from tempcast.reports.files import INDEX, page_name, write_if_changed
 from tempcast.results.overview import Overview
-from tempcast.results.verification import Verification
-from tempcast.verification.description import describe
-from tempcast.verification.truth import Truth
+from tempcast.results.verification import Review
 lazy from tempcast.reports.html.index import IndexRow, index_row, render_index
 lazy from tempcast.reports.html.page import render_page
 
@@ -47,13 +45,13 @@ def report(
         return target / page_name(site) if is_folder else target
 
     pages = track(sites, "Writing pages") if all_sites else sites
-    rows = [write_page(workspace, verify(workspace, each, backtest=backtest), path_of(each)) for each in pages]
+    rows = [write_page(workspace, review(workspace, each, backtest=backtest), path_of(each)) for each in pages]
     return write_index(workspace, rows, target) if all_sites else path_of(sites[0])
 
 
-def write_page(workspace: Workspace, verification: Verification, path: Path) -> IndexRow:
+def write_page(workspace: Workspace, past: Review, path: Path) -> IndexRow:
     workspace.protect(path)
-    shown = _overview(workspace, verification, situation(workspace, verification.site))
+    shown = _overview(workspace, past, situation(workspace, past.verification.site))
     write_if_changed(path, render_page(shown, workspace.settings.unit))
     return index_row(shown)
 
@@ -64,9 +62,9 @@ def write_index(workspace: Workspace, rows: Iterable[IndexRow], folder: Path) ->
     return folder / INDEX
 
 
-def _overview(workspace: Workspace, verification: Verification, now: Situation) -> Overview:
+def _overview(workspace: Workspace, past: Review, now: Situation) -> Overview:
     """Where nothing is served, the newest other forecast stands in: on a backtest's page, a hindcast too."""
-    site = verification.site
+    verification, site = past.verification, past.verification.site
     kinds: list[Kind] = ["live", "hindcast"] if verification.kind == "backtest" else ["live"]
     runs = [run for kind in kinds for run in ranked_runs(workspace, site, kind)]
     issues = [issued for run in runs if (issued := newest(workspace, site, run))]
@@ -75,5 +73,4 @@ def _overview(workspace: Workspace, verification: Verification, now: Situation) 
     explained = {
         each.forecast.run.model: each for each in reversed(issues) if _EXPLANATIONS & each.summary.explanation.keys()
     }
-    truth = Truth(workspace.record(site).truth, site.clock)
-    return Overview(verification, now, list(explained.values())[::-1], truth, describe(truth))
+    return Overview(verification, now, list(explained.values())[::-1], past.latest, past.description)

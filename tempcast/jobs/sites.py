@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from tempcast.archive.models import site_models
@@ -12,6 +13,7 @@ from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
 from tempcast.core.clock import EARLIEST, LATEST, When
 from tempcast.core.errors import TempcastError, UsageError
+from tempcast.core.rival import check_rival
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
 from tempcast.jobs.scheduled.lock import daily_lock, round_lock
@@ -20,8 +22,9 @@ from tempcast.reports.files import INDEX, json_name, page_name
 from tempcast.results.site import SiteDetails
 from tempcast.sources import spans
 from tempcast.store import guidance as guidance_store
-from tempcast.store import sites
+from tempcast.store import rivals, sites
 from tempcast.store.database import transaction
+from tempcast.store.rivals import Rival
 lazy from tempcast.jobs.forecast import follow_settings
 lazy from tempcast.jobs.train import check_hours
 
@@ -35,7 +38,8 @@ def details(workspace: Workspace, site: Site) -> SiteDetails:
         history = workspace.span(site)
     except TempcastError:
         history = None
-    return SiteDetails(site, history, guidance_store.span(workspace.db, site), site_models(workspace, site))
+    watched = {rival.name: rival.watched for rival in rivals.every(workspace.db, site)}
+    return SiteDetails(site, history, guidance_store.span(workspace.db, site), site_models(workspace, site), watched)
 
 
 def rename(workspace: Workspace, name: str | None, new_name: str) -> Site:
@@ -90,21 +94,35 @@ def with_typed(site: Site, typed: Mapping[str, str], unit: Unit) -> Site:
 
 
 def watch(
-    workspace: Workspace, name: str | None, patterns: Sequence[str], *, guidance: bool = False, undo: bool = False
+    workspace: Workspace,
+    name: str | None,
+    patterns: Sequence[str],
+    *,
+    guidance: bool = False,
+    rival: str | None = None,
+    undo: bool = False,
 ) -> Site:
-    """Have `daily` import the files that match, or with `undo` stop it. To undo with no pattern stops all."""
+    """Have `daily` import the files that match, or with `undo` stop it. No pattern stops all, or a rival's."""
     if not (patterns or undo):
         raise UsageError("Name a file, a folder or a quoted pattern such as 'logger/*.csv'.")
-    named = [_absolute(pattern) for pattern in patterns]
+    check_rival(rival, guidance=guidance)
+    db, named = workspace.db, [_absolute(pattern) for pattern in patterns]
     with _editing(workspace, name) as site:
-        held = {False: site.watched, True: site.watched_guidance}
-        if unknown := [pattern for pattern in named if undo and pattern not in (*held[False], *held[True])]:
-            raise TempcastError(f"{site.name} does not watch {unknown[0]}. See `tempcast sites show`.")
-        if not (undo or guidance) and site.source not in (None, "table", "grid"):
+        if undo and rival and not rivals.find(db, site, rival):
+            raise TempcastError(f"{site.name} has no rival {rival!r}. See `tempcast rivals`.")
+        if not (undo or guidance or rival) and site.source not in (None, "table", "grid"):
             raise TempcastError(f"{site.name} takes its history from {site.source}. Watch files with another site.")
-        kept = {kind: [each for each in old if named and each not in named] for kind, old in held.items()}
-        kept[guidance] += [] if undo else dict.fromkeys(named)
-        return sites.save(workspace.db, replace(site, watched=tuple(kept[False]), watched_guidance=tuple(kept[True])))
+        owner = rivals.find_or_add(db, site, rival) if rival else guidance
+        held: dict[bool | Rival, Sequence[str]] = {False: site.watched, True: site.watched_guidance}
+        held |= {each: each.watched for each in rivals.every(db, site)}
+        stopped = named or (held[owner] if rival else [*chain(*held.values())])
+        if unknown := [pattern for pattern in named if undo and pattern not in chain(*held.values())]:
+            raise TempcastError(f"{site.name} does not watch {unknown[0]}. See `tempcast sites show`.")
+        kept = {kind: [each for each in old if each not in stopped] for kind, old in held.items()}
+        kept[owner] += [] if undo else dict.fromkeys(named)
+        for each in rivals.every(db, site):
+            rivals.watch(db, each, kept[each])
+        return sites.save(db, replace(site, watched=tuple(kept[False]), watched_guidance=tuple(kept[True])))
 
 
 def exclude(

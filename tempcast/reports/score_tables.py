@@ -17,6 +17,7 @@ KEY = "Error is forecast minus observed, so + is too warm. ± is half of a 95% i
 _VIEWS = {"issued": "issued", "curve": "curve", "at_observed_hour": "at hour"}
 _ORDINALS = ("1st", "2nd", "3rd", "4th", "5th", "6th", "7th")
 _LEVELS = (5, 10, 30, 50, 70, 90, 95)  # as many as fit a phone
+_BOTH = ("own", "rival")
 _NONE = "-"
 
 
@@ -38,8 +39,8 @@ class Tables:
     by: Axis | None = None
 
     def shown(self, *, detailed: bool) -> list[ScoreTable]:
-        details = (self.rivals, self.skill, self.peaks, self.ranges, self.quantiles, self.warnings) if detailed else ()
-        return [table for build in (self.errors, *details) if (table := build()).rows]
+        details = (self.rivals, self.skill, self.peaks, self.rival_peaks, self.ranges, self.quantiles, self.warnings)
+        return [table for build in (self.errors, *(details if detailed else ())) if (table := build()).rows]
 
     def errors(self) -> ScoreTable:
         groups = {"all": self.card.overall} | self.card.hourly(self.card.spans)
@@ -56,7 +57,7 @@ class Tables:
             ]
             for group, figures in groups.items()
         ]
-        compared, scored = int(self.card.comparable.any(axis=1).sum()), len(self.card.issued)
+        compared, scored = int(self.card.forecasts["comparable"].sum()), len(self.card.issued)
         note = f"Leads are compared on the same forecasts: the {compared:,} of {scored:,} observed in full."
         first = "leads" if self.by is None or self.by.name == "lead" else f"leads, {self.by.name}"
         headers = [first, "hours", "bias", "MAE", "RMSE", "CRPS", "in 80%"]
@@ -112,6 +113,25 @@ class Tables:
             "hour of the observed extreme, where even an ideal forecast looks warm at lows and cold at highs.",
         )
 
+    def rival_peaks(self) -> ScoreTable:
+        rows = [
+            [
+                f"{kind}s, {rival}",
+                _count(peaks["own_mae"]),
+                *(self._degrees(peaks[name], interval=False) for name in ("own_mae", "rival_mae")),
+                *(f"{alerts[f'{whose}_{name}'].value:,.0f}" for name in ("misses", "false_alarms") for whose in _BOTH),
+            ]
+            for rival in self.card.rivals
+            for kind, event in EVENTS.items()
+            for peaks in self.card.against(rival, subject=kind).values()
+            for alerts in self.card.against(rival, subject=event).values()
+        ]
+        return ScoreTable(
+            f"Against the others, on the first nights and days that both forecast ({self.unit.symbol})",
+            ["", "cases", "MAE", "theirs", "misses", "theirs", "false alarms", "theirs"],
+            rows,
+        )
+
     def ranges(self) -> ScoreTable:
         subjects = {"hours": self.card.overall} | {
             _period(kind, ahead): self.card.peaks(kind, "issued", ahead)["all"]
@@ -120,18 +140,23 @@ class Tables:
         }
         rows = []
         for subject, figures in subjects.items():
-            row = [subject, _count(figures["crps"]), self._degrees(figures["crps"])]
+            cases = max(figures[name].count for name in ("crps", "coverage_80", "coverage_90"))
+            row = [subject, f"{cases:,}", self._degrees(figures["crps"])]
             for size in INTERVALS:
                 width = self._degrees(figures[f"width_{size}"], ".1f", interval=False)
                 row += [_share(figures[f"coverage_{size}"], interval=True), width]
-            rows.append(row)
+            rows += [row] if cases else []
         headers = ["", "cases", "CRPS", "in 80%", "width", "in 90%", "width"]
         return ScoreTable(f"Is the uncertainty honest? ({self.unit.symbol})", headers, rows)
 
     def quantiles(self) -> ScoreTable:
         shares = [self.card.overall[f"below_q{level}"] for level in _LEVELS]
-        title = f"Share of the {_count(shares[0])} hours that fell below each quantile"
-        return ScoreTable(title, ["ideal", *(f"{level}%" for level in _LEVELS)], [["found", *map(_share, shares)]])
+        hours = max(share.count for share in shares)
+        return ScoreTable(
+            f"Share of the {hours:,} hours that fell below each quantile",
+            ["ideal", *(f"{level}%" for level in _LEVELS)],
+            [["found", *map(_share, shares)]] if hours else [],
+        )
 
     def warnings(self) -> ScoreTable:
         rows = [
@@ -149,8 +174,7 @@ class Tables:
             "Were the warnings right?",
             ["", "cases", "events", "hits", "misses", "false alarms", "Brier"],
             rows,
-            f"A chance of {self.card.alert_chance:.0%} or more is a warning. "
-            "Each night or day counts once, by its last forecast.",
+            f"{self._warning} Each night or day counts once, by its last forecast.",
         )
 
     def chances(self) -> ScoreTable:
@@ -163,6 +187,17 @@ class Tables:
         headers = ["", "forecast chance", "nights or days", "it happened"]
         return ScoreTable("Did the chances come true?", headers, rows, "For the first night or day ahead.", 2)
 
+    @property
+    def _warning(self) -> str:
+        if self.card.is_rival:
+            return "A forecast at or past the threshold is a warning."
+        chance = self.card.alert_chance
+        return (
+            "Each site's alert chance is a warning."
+            if chance is None
+            else f"A chance of {chance:.0%} or more is a warning."
+        )
+
     def _periods(self) -> Iterator[tuple[str, int, Axis]]:
         for kind in EVENTS:
             for ahead in self.card.days_ahead(kind):
@@ -171,6 +206,8 @@ class Tables:
                     yield kind, ahead, self.by
 
     def _degrees(self, figure: Figure, style: str = ".2f", *, interval: bool = True) -> str:
+        if math.isnan(figure.value):
+            return _NONE
         value, reach = self.unit.difference(figure.value), self.unit.difference(figure.high - figure.low) / 2
         return f"{value:{style}}" + (f" ±{reach:{style.lstrip('+')}}" if interval and figure.has_interval else "")
 

@@ -1,17 +1,19 @@
 """A verification in plain sentences."""
 
 from dataclasses import dataclass
+from datetime import UTC
 
 import numpy as np
 
 from tempcast.core.clock import DAY, Hour, to_datetime
+from tempcast.core.forecast import REFERENCES
 from tempcast.core.record import REANALYSIS_DELAY
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
 from tempcast.reports.phrases import counted
-from tempcast.results.verification import Verification
+from tempcast.results.verification import Scores, Verification
 from tempcast.verification.drift import RECENT_DAYS
-from tempcast.verification.scorecard import Scorecard
+from tempcast.verification.scorecard import EVENTS, Scorecard
 from tempcast.verification.tally import FEWEST_WEEKS, Figure
 
 OPEN_METEO = "https://open-meteo.com/"
@@ -27,9 +29,9 @@ class Verdict:
     sentences: list[str]
 
 
-def verdicts(verification: Verification, unit: Unit) -> list[Verdict]:
+def verdicts(scores: Scores, unit: Unit) -> list[Verdict]:
     """One for each judged model and part of the truth, the main model's first."""
-    return [verdict(card, unit) for card in verification.judged]
+    return [verdict(card, unit) for card in scores.judged]
 
 
 def verdict(card: Scorecard, unit: Unit) -> Verdict:
@@ -38,7 +40,8 @@ def verdict(card: Scorecard, unit: Unit) -> Verdict:
         f"Off by {_degrees(mae.value, unit)} on average over {counted(mae.count, 'hour')} "
         f"of {counted(len(card.issued), 'forecast')}.",
         *(_peaks(card, kind, unit) for kind in _EVENT_NAMES if 1 in card.days_ahead(kind)),
-        _coverage(card.overall["coverage_80"]),
+        *([_coverage(card.overall["coverage_80"])] if card.overall["coverage_80"].count else []),
+        *(_like_for_like(card, unit) if card.is_rival else []),
         *_standing(card),
     ]
     return Verdict(title(card), sentences)
@@ -57,29 +60,50 @@ def drift_warnings(verification: Verification, unit: Unit) -> list[str]:
 def nothing_to_score(verification: Verification) -> str:
     """Why there are no scores, and when there will be."""
     site, replay = verification.site, "`tempcast backtest --from DATE`, then `tempcast verify --backtest`"
-    if not verification.runs:
+    if not verification.forecast_hours:
         within = " issued in that period" if verification.has_other_periods else " yet"
         if verification.kind == "backtest":
             return f"{site.name} has no backtest forecasts{within}. Run {replay}."
         return f"{site.name} has no live forecasts{within}. Run `tempcast forecast`, or replay the past: {replay}."
-    hours = np.concatenate([run.valid[run.ahead] for run in verification.runs])
-    if verification.kind == "backtest" or not len(hours):
+    if verification.only_rivals:
+        return " ".join(left_out(verification))
+    first, last = verification.forecast_hours
+    if verification.kind == "backtest":
         return f"Nothing to score: {site.name} has no temperatures for the forecast hours. Try an earlier `backtest`."
     is_late = site.origin and site.origin.kind == "reanalysis"
     return (
-        f"Nothing to score yet. The forecasts run from {_time(hours.min(), site)} to {_time(hours.max(), site)}, and "
-        "each hour is scored once `tempcast fetch`, `import` or `daily` has brought its temperature"
+        f"Nothing to score yet. The forecasts for {site.name} run from {_time(first, site)} to {_time(last, site)}, "
+        "and each hour is scored once `tempcast fetch`, `import` or `daily` has brought its temperature"
         f"{f' (provisionally at first, finally about {REANALYSIS_DELAY // DAY} days later)' if is_late else ''}. "
         f"For scores now, replay the past: {replay}."
     )
 
 
-def scope(verification: Verification) -> str:
+def scope(scores: Scores) -> str:
     """Which forecasts were scored."""
-    issued = np.concatenate([card.issued for card in verification.cards])
-    first, last = (f"{to_datetime(hour, verification.site.clock):%Y-%m-%d}" for hour in (issued.min(), issued.max()))
-    what = "Backtest" if verification.kind == "backtest" else "Live"
+    issued = np.concatenate([card.issued for card in scores.cards])
+    clock = scores.site.clock if isinstance(scores, Verification) else UTC
+    first, last = (f"{to_datetime(hour, clock):%Y-%m-%d}" for hour in (issued.min(), issued.max()))
+    what = "Backtest" if scores.kind == "backtest" else "Live"
     return f"{what} forecasts issued {f'on {first}' if first == last else f'from {first} to {last}'}."
+
+
+def left_out(verification: Verification) -> list[str]:
+    """What was not scored, and why."""
+    notes = [
+        f"{name} has no forecast that was known when one of ours was issued, for an hour that has been observed."
+        for name in verification.unmatched
+    ]
+    if hours := verification.set_aside:
+        notes.append(
+            f"{counted(hours, 'hour')} {'was' if hours == 1 else 'were'} set aside as doubtful, and not scored."
+        )
+    if verification.uncounted:
+        notes.append(
+            "On days with hourly forecasts only one round counts, so that every day and every model weighs the same. "
+            f"`tempcast verify --every-forecast` also counts the other {counted(verification.uncounted, 'forecast')}."
+        )
+    return notes
 
 
 def source_of_truth(site: Site) -> str:
@@ -95,7 +119,7 @@ def source_of_truth(site: Site) -> str:
 
 
 def title(card: Scorecard) -> str:
-    return f"{card.name}, against provisional hours" if card.truth.provisional else card.name
+    return f"{card.name}, against provisional hours" if card.provisional else card.name
 
 
 def rival_name(name: str) -> str:
@@ -112,6 +136,22 @@ def _peaks(card: Scorecard, kind: str, unit: Unit) -> str:
         missed = f"{misses} of {counted(events, event)} {'was' if 1 in (misses, events) else 'were'} missed"
         return f"{sentence}; {missed}, with {alarms}."
     return f"{sentence}; there was no {event}, but {alarms}." if false_alarms else f"{sentence}."
+
+
+def _like_for_like(rival: Scorecard, unit: Unit) -> list[str]:
+    """A rival may lack the hard hours or the long leads, so its figures are set beside ours on the same cases."""
+    sentences = []
+    for ours in [name for name in rival.standing if name not in REFERENCES][:1]:
+        error = _degrees(rival.standing[ours]["rival_mae"].value, unit)
+        sentences.append(f"On the same hours {ours} was off by {error}.")
+        for kind, event in _EVENT_NAMES.items():
+            if peaks := rival.against(ours, subject=kind).get("all"):
+                own, theirs = (_degrees(peaks[name].value, unit) for name in ("own_mae", "rival_mae"))
+                alerts = rival.against(ours, subject=EVENTS[kind]).get("all")
+                missed = [round(alerts[name].value) for name in ("own_misses", "rival_misses")] if alerts else []
+                misses = f"; it missed {counted(missed[0], event)}, against {missed[1]}" if any(missed) else ""
+                sentences.append(f"Its {kind}s were off by {own}, against {theirs} for {ours}{misses}.")
+    return sentences
 
 
 def _coverage(held: Figure) -> str:

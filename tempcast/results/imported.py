@@ -13,13 +13,14 @@ from tempcast.sources.table.understood import IN_THE_FUTURE, Understood
 @dataclass(frozen=True)
 class Imported:
     site: Site
-    hours: Ints  # that the files have a value for; of guidance, each row's valid hour
-    added: int  # hours of history that gained a value, or rows of guidance that are new or changed
+    hours: Ints  # that the files have a value for; of forecasts, each row's valid hour
+    added: int  # hours of history that gained a value, or rows of forecasts that are new or changed
     replaced: int = 0  # hours whose value changed
     variables: tuple[str, ...] = ()
     flagged: Mapping[tuple[str, quality.Flag], int] = field(default_factory=dict)  # hours, by variable and flag
     tables: Sequence[tuple[str, Understood]] = ()
     guidance: bool = False
+    rival: str | None = None
     dry_run: bool = False
     overruled: int = 0  # of the replaced hours or rows, those that were not just waiting for a nearer reading
     newest: Instant = 0  # the last reading of the tables
@@ -42,4 +43,4 @@ class Undone:
     imported_at: Instant
     restored: int  # hours that have their old values again
     removed: int  # hours that lost values which the import had added
-    guidance_rows: int
+    forecast_rows: int  # of guidance, or of a rival

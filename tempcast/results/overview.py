@@ -7,7 +7,7 @@ from tempcast.core.situation import Situation
 from tempcast.core.summary import Issued
 from tempcast.results.verification import Verification
 from tempcast.verification.description import Description
-from tempcast.verification.truth import Truth
+from tempcast.verification.recent import Latest
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Overview:
     verification: Verification
     situation: Situation
     explained: list[Issued]  # the newest forecasts that have attention weights
-    truth: Truth
+    latest: Latest | None  # the main model's last forecasts, and what happened
     description: Description | None
 
     @property

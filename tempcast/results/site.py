@@ -12,3 +12,4 @@ class SiteDetails:
     history: tuple[Hour, Hour] | None
     guidance: tuple[Hour, Hour] | None
     models: list[str]  # those that `daily` runs
+    rivals: dict[str, tuple[str, ...]]  # each with the patterns that are watched for it

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tempcast.core.arrays import Floats
+from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import DAY, EARLIEST, LATEST, Hour
-from tempcast.core.forecast import EXTREME, LEVELS, REFERENCES, Forecasts, Kind, Run
+from tempcast.core.forecast import EXTREME, LEVELS, REFERENCES, Forecasts, Kind, Run, Timetable
 from tempcast.core.site import Site
 from tempcast.core.summary import DegreeDays, Issued, Odds, Peak, Summary
 from tempcast.store.database import Database, transaction
@@ -29,11 +29,32 @@ def runs(db: Database, site: Site, kind: Kind) -> list[Run]:
     return [Run(*row) for row in db.execute(query, [site.id, kind])]
 
 
-def span(db: Database, site: Site, run: Run) -> tuple[Hour, Hour] | None:
-    """The first and the last issue hour."""
-    query = f"SELECT {{}}(issued) FROM forecasts WHERE run_id = ({_RUN})"
-    first, last = (db.execute(query.format(end), [site.id, *astuple(run)]).fetchone()[0] for end in ("min", "max"))
+def span(db: Database, site: Site, run: Run, start: Hour = EARLIEST, end: Hour = LATEST) -> tuple[Hour, Hour] | None:
+    """The first and the last issue hour from `start` to `end`."""
+    edge = f"SELECT {{}}(issued) FROM forecasts WHERE run_id = ({_RUN}) AND issued BETWEEN ? AND ?"
+    key = [site.id, *astuple(run), int(start), int(end)]
+    first, last = (db.execute(edge.format(which), key).fetchone()[0] for which in ("min", "max"))
     return None if first is None else (first, last)
+
+
+def usual_horizon(db: Database, site: Site, run: Run, start: Hour, end: Hour) -> int:
+    """The lead that three quarters reach of the last hundred forecasts in a period, which must hold some."""
+    query = (
+        f"SELECT hours FROM forecasts WHERE run_id = ({_RUN}) AND issued BETWEEN ? AND ? ORDER BY issued DESC LIMIT 100"
+    )
+    horizons = sorted(hours for (hours,) in db.execute(query, [site.id, *astuple(run), int(start), int(end)]))
+    return int(horizons[(len(horizons) - 1) // 4])
+
+
+def timetable(db: Database, site: Site, run: Run, start: Hour, end: Hour) -> Timetable:
+    """Of the forecasts that `load` would give."""
+    query = f"SELECT id, issued, made_at FROM forecasts WHERE id IN ({_NEWEST}) ORDER BY issued"
+    rows = db.execute(query, [site.id, *astuple(run), int(start), int(end)]).fetchall()
+    return Timetable(run, *np.array(rows, np.int64).reshape(-1, 3).T)
+
+
+def load_many(db: Database, run: Run, ids: Ints) -> Forecasts:
+    return _load(db, run, "SELECT value FROM json_each(?)", [json.dumps(ids.tolist())])
 
 
 def load(db: Database, site: Site, run: Run, start: Hour = EARLIEST, end: Hour = LATEST) -> Forecasts:

@@ -43,6 +43,13 @@ def span(db: Database, site: Site) -> tuple[Hour, Hour] | None:
     return None if first is None else (first, last)
 
 
+def extents(db: Database, site: Site) -> dict[str, tuple[int, Hour, Hour]]:
+    """For each weather model, the number of its rows and their first and last valid hour."""
+    query = """SELECT name, sum(last - first + 1), min(first), max(last) FROM guidance_blocks
+        JOIN weather_models ON weather_models.id = model_id WHERE site_id = ? GROUP BY name ORDER BY name"""
+    return {name: (rows, first, last) for name, rows, first, last in db.execute(query, [site.id])}
+
+
 def save(db: Database, site: Site, guidance: Guidance) -> int:
     """Store the rows that have a temperature and are known by now. Return how many were new or different.
 
@@ -66,6 +73,13 @@ def remove(db: Database, site: Site, guidance: Guidance) -> None:
     with transaction(db):
         for stored, known_at, valid, values in _beside_stored(db, site, guidance):
             stored.replace(stored.find(known_at, valid), known_at[:0], valid[:0], values[:0])
+
+
+def remove_model(db: Database, site: Site, model: str) -> None:
+    query = (
+        "DELETE FROM guidance_blocks WHERE site_id = ? AND model_id = (SELECT id FROM weather_models WHERE name = ?)"
+    )
+    db.execute(query, [site.id, model])
 
 
 @dataclass(frozen=True)

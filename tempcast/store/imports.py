@@ -23,6 +23,7 @@ _KEYS = {
     "history": ("site_id", "prompt", "hour"),
     "recent_readings": ("site_id", "taken_at"),
     "layouts": ("site_id", "layout"),
+    "rival_forecasts": ("rival_id", "valid", "known_at"),
 }
 
 
@@ -55,7 +56,7 @@ def recording(
             yield entry
         if guidance_hours and before is not None:
             _record_guidance(db, entry, before, guidance.load(db, site, *guidance_hours))
-        for table in ("history", "recent_readings"):
+        for table in ("history", "recent_readings", "rival_forecasts"):
             query = f"SELECT 1 FROM {table}_before WHERE import_id = {entry.number}"
             entry.changed |= db.execute(query).fetchone() is not None
         if entry.changed:
@@ -89,8 +90,11 @@ def hours_changed(db: Database, past: PastImport) -> tuple[Hour, Hour]:
 
 
 def undo(db: Database, site: Site, past: PastImport) -> int:
-    """Put the old rows back, except where a later import has changed them again. Return the rows of guidance."""
+    """Put the old rows back, except where a later import has changed them again. Count the rows of forecasts."""
     with transaction(db):
+        (rival_rows,) = db.execute(
+            f"SELECT count(*) FROM rival_forecasts_before WHERE import_id = {past.number}"
+        ).fetchone()
         for table in _KEYS:
             _restore(db, table, past.number)
         query = "SELECT guidance_written, guidance_before FROM imports WHERE id = ?"
@@ -101,7 +105,7 @@ def undo(db: Database, site: Site, past: PastImport) -> int:
             "UPDATE imports SET undone_at = ?, guidance_written = NULL, guidance_before = NULL WHERE id = ?",
             [clock.now(), past.number],
         )
-    return len(written)
+    return int(len(written) + rival_rows)
 
 
 def _columns(db: Database, table: str) -> list[str]:

@@ -46,6 +46,14 @@ def save_extension(db: Database, version_id: int, extension: Trained | None) -> 
         db.execute(statement, [extension.version.horizon, *_packed(extension), version_id])
 
 
+def outdate_guided(db: Database, site: Site) -> None:
+    """Have the models that learned from guidance trained afresh, as they are when their code has changed."""
+    db.execute(
+        "UPDATE versions SET code = '' WHERE site_id = ? AND guided AND id IN (SELECT version_id FROM weights)",
+        [site.id],
+    )
+
+
 def newest(db: Database, site: Site, model: str, role: Role = "live") -> Version | None:
     query = "SELECT * FROM versions WHERE site_id = ? AND model = ? AND role = ? ORDER BY id DESC LIMIT 1"
     return next(map(_version, select(db, query, [site.id, model, role])), None)

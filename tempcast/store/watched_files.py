@@ -1,6 +1,7 @@
 """The watched files that have been imported."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 
 from tempcast.core.clock import Instant
@@ -37,3 +38,8 @@ def has_digest(db: Database, site: Site, digest: str) -> bool:
 
 def save(db: Database, site: Site, path: str, seen: Seen) -> None:
     upsert(db, "watched_files", {"site_id": site.id, "path": path, **asdict(seen), "said": json.dumps(seen.said)})
+
+
+def forget(db: Database, site: Site, paths: Iterable[str]) -> None:
+    """If these are watched again, they are imported again."""
+    db.executemany(f"DELETE FROM watched_files WHERE site_id = {site.id} AND path = ?", zip(paths))

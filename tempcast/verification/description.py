@@ -1,6 +1,8 @@
-"""What a site's temperatures are like: their distribution, seasons and gaps."""
+"""What a site's temperatures are like: their distribution, seasons and gaps. Successive stretches add up."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -8,45 +10,103 @@ from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import DAY, Hour
 from tempcast.verification.truth import Truth
 
-_STRETCHES = 60
+_PARTS = 60
 _GAPS_NAMED = 3
 
 
 @dataclass(frozen=True)
 class Description:
-    first: Hour
-    last: Hour
-    temperatures: Floats  # every one that is known
+    lowest: float
+    highest: float
     provisional: int  # hours
-    seasons: Floats  # (12, 3) the 10th, 50th and 90th percentile in each month; NaN for a month without a day's data
-    edges: Ints  # the hours that cut the history into equal stretches
-    missing: Floats  # the share of each stretch
-    longest_gaps: list[tuple[Hour, int]]  # first hour and length
+    histogram: Ints  # rows of a month, a whole degree Celsius and a number of hours. The first two may repeat.
+    runs: Ints  # rows of the first and the last of some successive hours that have a temperature
+
+    @classmethod
+    def of(cls, truth: Truth) -> Self | None:
+        history, hours = truth.history, truth.history.observed
+        if not len(hours):
+            return None
+        rows = hours - history.start
+        t2m = history["t2m"][rows]
+        cells, counts = np.unique(
+            np.rint(t2m).astype(int) * 12 + truth.calendar(hours)["month"] - 1, return_counts=True
+        )
+        histogram = np.column_stack([cells % 12 + 1, cells // 12, counts])
+        breaks = np.flatnonzero(np.diff(hours) > 1)
+        runs = np.column_stack([hours[np.append(0, breaks + 1)], hours[np.append(breaks, -1)]])
+        return cls(float(t2m.min()), float(t2m.max()), int(history.provisional[rows].sum()), histogram, runs)
+
+    def __add__(self, later: Self) -> Self:
+        return type(self)(
+            min(self.lowest, later.lowest),
+            max(self.highest, later.highest),
+            self.provisional + later.provisional,
+            np.vstack([self.histogram, later.histogram]),
+            np.vstack([self.runs, later.runs]),
+        )
+
+    @property
+    def first(self) -> Hour:
+        return int(self.runs[0, 0])
+
+    @property
+    def last(self) -> Hour:
+        return int(self.runs[-1, 1])
 
     @property
     def hours(self) -> int:
         return self.last - self.first + 1
 
+    @property
+    def known(self) -> int:
+        """How many of the hours have a temperature."""
+        return int(self.counts.sum())
 
-def describe(truth: Truth) -> Description | None:
-    history, hours = truth.history, truth.history.observed
-    if not len(hours):
-        return None
-    rows = hours - history.start
-    temperatures, months = history["t2m"][rows], truth.calendar(truth.history.hours)["month"][rows]
-    seasons = np.full((12, 3), np.nan)
-    for month in np.flatnonzero(np.bincount(months) >= DAY):
-        seasons[month - 1] = np.percentile(temperatures[months == month], [10, 50, 90])
-    edges = np.unique(np.linspace(hours[0], hours[-1] + 1, _STRETCHES + 1).round().astype(np.int64))
-    gaps = np.diff(hours) - 1
-    longest = np.argsort(-gaps, kind="stable")[:_GAPS_NAMED]
-    return Description(
-        int(hours[0]),
-        int(hours[-1]),
-        temperatures,
-        int(history.provisional[rows].sum()),
-        seasons,
-        edges,
-        missing=1 - np.diff(np.searchsorted(hours, edges)) / np.diff(edges),
-        longest_gaps=[(int(hours[at]) + 1, int(gaps[at])) for at in longest if gaps[at]],
-    )
+    @property
+    def degrees(self) -> Ints:
+        """The whole degrees Celsius from the lowest to the highest."""
+        return np.arange(round(self.lowest), round(self.highest) + 1)
+
+    @property
+    def counts(self) -> Floats:
+        """The hours nearest to each of `degrees`."""
+        counts: Floats = self._by_month.sum(axis=0)
+        return counts
+
+    @property
+    def seasons(self) -> Floats:
+        """(12, 3) the 10th, 50th and 90th percentile in each month; NaN for a month without a day's data."""
+        seasons, edges = np.full((12, 3), np.nan), np.append(self.degrees, self.degrees[-1] + 1) - 0.5
+        for percentiles, counts in zip(seasons, self._by_month, strict=True):
+            if counts.sum() >= DAY:
+                percentiles[:] = np.interp([0.1, 0.5, 0.9], np.append(0, counts.cumsum()) / counts.sum(), edges)
+        return seasons
+
+    @cached_property
+    def edges(self) -> Ints:
+        """The hours that cut the history into equal parts."""
+        return np.unique(np.linspace(self.first, self.last + 1, _PARTS + 1).round().astype(np.int64))
+
+    @property
+    def missing(self) -> Floats:
+        """The share of each part."""
+        bounds = self.runs + np.array([0, 1])
+        known_by_end = np.diff(bounds).cumsum()
+        known = np.interp(self.edges, bounds.ravel(), np.append(0, known_by_end.repeat(2)[:-1]))
+        missing: Floats = 1 - np.diff(known) / np.diff(self.edges)
+        return missing
+
+    @property
+    def longest_gaps(self) -> list[tuple[Hour, int]]:
+        """The first hour and the length of each."""
+        starts = self.runs[:-1, 1] + 1
+        lengths = self.runs[1:, 0] - starts
+        longest = np.argsort(-lengths, kind="stable")[:_GAPS_NAMED]
+        return [(int(starts[at]), int(lengths[at])) for at in longest if lengths[at]]
+
+    @cached_property
+    def _by_month(self) -> Floats:
+        month, degree, hours = self.histogram.T
+        width = len(self.degrees)
+        return np.bincount((month - 1) * width + degree - self.degrees[0], hours, 12 * width).reshape(12, width)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tempcast.core.arrays import Floats, known_mean
 from tempcast.core.clock import DAY
 from tempcast.verification.scorecard import Scorecard
 
@@ -27,18 +27,19 @@ class Drift:
 
 def find_drift(card: Scorecard, held_out_rmse: float | None = None) -> Drift | None:
     """Hold the last scored fortnight against the earlier scores, or else against the error in training."""
-    errors, day = card.errors[card.scored.any(axis=1)], card.issued // DAY
+    day = card.issued // DAY
     is_recent = day > day.max() - RECENT_DAYS
     held_out = len(np.unique(day[~is_recent])) < _FEWEST_EARLIER_DAYS
-    record = held_out_rmse if held_out else _rmse(errors[~is_recent])
+    record = held_out_rmse if held_out else _rmse(card.forecasts[~is_recent])
     if record is None or len(np.unique(day[is_recent])) < _FEWEST_RECENT_DAYS:
         return None
-    recent = errors[is_recent]
-    worse = known_mean(recent**2, axis=1) > record**2
+    recent = card.forecasts[is_recent]
+    worse = recent["square"] / recent["hours"] > record**2
     if _rmse(recent) <= _WELL_ABOVE * record or worse.mean() < _MOST:
         return None
-    return Drift(card.name, _rmse(recent), float(known_mean(recent)), int((~np.isnan(recent)).sum()), record, held_out)
+    hours = int(recent["hours"].sum())
+    return Drift(card.name, _rmse(recent), float(recent["error"].sum() / hours), hours, record, held_out)
 
 
-def _rmse(errors: Floats) -> float:
-    return float(np.sqrt(known_mean(errors**2)))
+def _rmse(forecasts: NDArray[np.void]) -> float:
+    return float(np.sqrt(forecasts["square"].sum() / forecasts["hours"].sum()))

@@ -1,135 +1,140 @@
-"""One run held against one part of the truth. Each figure is worked out when it is asked for."""
+"""One forecaster's scores against one part of the truth. The cards of different weeks add up."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tempcast.core.arrays import Floats, Ints, Mask
-from tempcast.core.forecast import Forecasts
-from tempcast.core.periods import PERIODS
-from tempcast.verification import scores
-from tempcast.verification.axes import ALL, CHANCE_EDGES, Axis, spans
-from tempcast.verification.extremes import Extremes, pair_extremes
-from tempcast.verification.hourly import comparable_leads, rival_curves
-from tempcast.verification.tally import Figures, Grouped, Score, Tally
-from tempcast.verification.truth import Truth
+from tempcast.core.arrays import Ints
+from tempcast.core.forecast import REFERENCES
+from tempcast.verification.axes import ALL, LEAD, Axis, spans
+from tempcast.verification.entry import PER_FORECAST
+from tempcast.verification.tally import Figures, Grouped, Tally
 
 EVENTS = {"low": "frost", "high": "heat"}
 
 
+class Topic(NamedTuple):
+    """What a tally is about, in the words of the CSV's columns."""
+
+    subject: str = "hourly"
+    view: str | None = None
+    ahead: int | None = None
+    versus: str | None = None
+    by: str = ALL.name
+
+
 @dataclass(frozen=True)
 class Scorecard:
-    """Only a card with a `scored` hour has figures."""
+    name: str
+    model: str
+    provisional: bool
+    is_rival: bool  # somebody else's forecasts, or a weather model's
+    depth: int  # the leads that are compared with each other
+    alert_chance: float | None  # None where pooled sites differ in it
+    forecasts: NDArray[np.void]  # PER_FORECAST records
+    tallies: Mapping[Topic, Tally]
 
-    forecasts: Forecasts
-    truth: Truth
-    others: Sequence[Forecasts] = ()  # the runs to compare with
-    alert_chance: float = 0.3
-    _tallies: dict[tuple[str | None, str], Tally] = field(default_factory=dict, init=False, repr=False)
+    def __add__(self, other: Self) -> Self:
+        return replace(
+            self,
+            depth=max(self.depth, other.depth),
+            alert_chance=self.alert_chance if self.alert_chance == other.alert_chance else None,
+            forecasts=np.concatenate([self.forecasts, other.forecasts]),
+            tallies=added([*self.tallies.items(), *other.tallies.items()]),
+        )
+
+    def plain(self) -> list[Any]:
+        """As lists, plain values and arrays, for the store."""
+        tallies = [[topic, tally.groups, tally.scores, tally.sums] for topic, tally in self.tallies.items()]
+        forecasts = self.forecasts.view(np.uint8)
+        return [
+            self.name,
+            self.model,
+            self.provisional,
+            self.is_rival,
+            self.depth,
+            self.alert_chance,
+            forecasts,
+            tallies,
+        ]
+
+    @classmethod
+    def from_plain(cls, plain: list[Any]) -> Self:
+        name, model, provisional, is_rival, depth, chance, forecasts, tallies = plain
+        tallies = {Topic(*topic): Tally(tuple(groups), tuple(scores), sums) for topic, groups, scores, sums in tallies}
+        return cls(name, model, provisional, is_rival, depth, chance, forecasts.view(PER_FORECAST), tallies)
 
     @property
-    def name(self) -> str:
-        return self.forecasts.run.name
+    def key(self) -> tuple[str, bool]:
+        """Cards with the same key add up."""
+        return self.name, self.provisional
 
-    @cached_property
-    def observed(self) -> Floats:
-        """(issues, leads), NaN at the hours that are not scored."""
-        return np.where(self.forecasts.ahead, self.truth.at(self.forecasts.valid), np.nan)
-
-    @cached_property
-    def errors(self) -> Floats:
-        return scores.error_of(self.forecasts.t2m, self.observed)
-
-    @cached_property
-    def scored(self) -> Mask:
-        return ~np.isnan(self.observed)
-
-    @cached_property
-    def comparable(self) -> Mask:
-        """The scored hours that count along leads."""
-        last = self.truth.hours.max(initial=self.truth.history.start - 1)
-        return comparable_leads(self.scored, due=self.forecasts.ahead & (self.forecasts.valid <= last))
+    @property
+    def is_reference(self) -> bool:
+        return not self.is_rival and self.model in REFERENCES
 
     @property
     def issued(self) -> Ints:
         """The issue hours of the forecasts that have a scored hour."""
-        return self.forecasts.issued[self.scored.any(axis=1)]
+        return self.forecasts["issued"]
+
+    @cached_property
+    def spans(self) -> Axis:
+        return spans(self.depth, max(map(int, self.hourly(LEAD)), default=1))
+
+    @cached_property
+    def rivals(self) -> list[str]:
+        """Those that share a case with this one: the references, then the other runs."""
+        names = dict.fromkeys(topic.versus for topic in self.tallies if topic.versus)
+        return sorted(names, key=lambda name: REFERENCES.index(name) if name in REFERENCES else len(REFERENCES))
 
     @property
-    def spans(self) -> Axis:
-        return spans(1 + int(np.flatnonzero(self.comparable.any(axis=0)).max(initial=0)))
-
-    @cached_property
-    def rivals(self) -> dict[str, Floats]:
-        """The curves of the references, then of the other runs, that share a case with this one."""
-        rivals = {name: curves for name, curves in self.forecasts.references.items() if self._shares_cases(curves)}
-        for other in self.others:
-            if other.run.name not in rivals and self._shares_cases(curves := rival_curves(self.forecasts, other)):
-                rivals[other.run.name] = curves
-        return {name: curves for name, curves in rivals.items() if name != self.name}
-
-    @cached_property
     def overall(self) -> Figures:
         """Every scored hour, pooled."""
         return self.hourly()["all"]
 
-    @cached_property
+    @property
     def standing(self) -> dict[str, Figures]:
         """The comparison with each rival over all shared hours."""
-        return {rival: self.against(rival)["all"] for rival in self.rivals}
+        return {rival: shared["all"] for rival in self.rivals if (shared := self.against(rival))}
 
     def hourly(self, axis: Axis = ALL) -> Grouped:
-        return self._tally(None, axis.coordinate).by(axis)
+        return self.read(Topic(), axis)
 
-    def against(self, rival: str, axis: Axis = ALL) -> Grouped:
-        """Skill on the cases that the two share."""
-        return self._tally(rival, axis.coordinate).by(axis)
+    def against(self, rival: str, axis: Axis = ALL, subject: str = "hourly") -> Grouped:
+        """On the cases that the two share. Any subject but the hours is compared for the first night or day ahead."""
+        view, ahead = "issued" if subject in EVENTS else None, None if subject == "hourly" else 1
+        return self.read(Topic(subject, view, ahead, rival), axis)
 
     def days_ahead(self, kind: str) -> list[int]:
         """Which of the forecasts' days (for highs) or nights (for lows) have been observed: the first is 1."""
-        return list(self._extremes[kind])
+        return sorted(
+            {topic.ahead for topic in self.tallies if topic.subject == kind and topic.ahead and not topic.versus}
+        )
 
     def peaks(self, kind: str, view: str = "issued", ahead: int = 1, axis: Axis = ALL) -> Grouped:
-        pairs = self._extremes[kind][ahead]
-        return self._tally_periods(pairs.scores(view), pairs, axis)
+        return self.read(Topic(kind, view, ahead), axis)
 
     def warnings(self, kind: str, ahead: int = 1, axis: Axis = ALL) -> Grouped:
         """Of frost for lows, and of heat for highs."""
-        pairs = self._extremes[kind][ahead].newest()
-        outcomes = scores.warnings(pairs.records["chance"], pairs.happened, alert_chance=self.alert_chance)
-        return self._tally_periods(outcomes, pairs, axis)
+        return self.read(Topic(EVENTS[kind], None, ahead), axis)
 
-    @cached_property
-    def _extremes(self) -> dict[str, dict[int, Extremes]]:
-        return {kind: pair_extremes(self.forecasts, period, self.truth) for kind, period in PERIODS.items()}
+    def read(self, topic: Topic, axis: Axis) -> Grouped:
+        tally = self.tallies.get(topic._replace(by=axis.name))
+        return tally.by(axis) if tally else {}
 
-    def _shares_cases(self, curves: Floats) -> bool:
-        return bool((self.scored & ~np.isnan(curves)).any())
 
-    def _tally(self, rival: str | None, coordinate: str) -> Tally:
-        if (rival, coordinate) not in self._tallies:
-            cases = self.scored if rival is None else self.scored & ~np.isnan(self.rivals[rival])
-            errors, observed = self.errors[cases], self.observed[cases]
-            if rival is None:
-                wanted = scores.accuracy(errors) | scores.uncertainty(self.forecasts.quantiles[cases], observed)
-            else:
-                wanted = scores.skill(errors, scores.error_of(self.rivals[rival][cases], observed))
-            issued = self.forecasts.issued.repeat(cases.sum(axis=1))
-            self._tallies[rival, coordinate] = Tally(wanted, issued, self._grid(coordinate)[cases])
-        return self._tallies[rival, coordinate]
+class _Additive(Protocol):
+    def __add__(self, other: Self, /) -> Self: ...
 
-    def _grid(self, coordinate: str) -> Ints:
-        if coordinate == "lead":
-            return np.where(self.comparable, np.arange(1, self.comparable.shape[1] + 1), 0)
-        return self.truth.calendar(self.forecasts.valid)[coordinate]
 
-    def _tally_periods(self, wanted: Mapping[str, Score], pairs: Extremes, axis: Axis) -> Grouped:
-        """A day or night belongs to the month in which its extreme came."""
-        coordinates = {
-            "lead": np.zeros(len(pairs.records), np.int64),
-            "chance": np.digitize(pairs.records["chance"], np.divide(CHANCE_EDGES[1:-1], 100)),
-            **self.truth.calendar(pairs.records["start"] + pairs.observed_peaks.argmax(axis=1)),
-        }
-        return Tally(wanted, pairs.records["issued"], coordinates[axis.coordinate]).by(axis)
+def added[Key, Part: _Additive](parts: Iterable[tuple[Key, Part]]) -> dict[Key, Part]:
+    """Add up the parts that have the same key."""
+    totals: dict[Key, Part] = {}
+    for key, part in parts:
+        totals[key] = totals[key] + part if key in totals else part
+    return totals

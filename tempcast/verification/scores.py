@@ -1,14 +1,46 @@
-"""What is scored, case by case. Error is forecast minus observed, so positive means too warm."""
+"""What is scored, case by case. Error is forecast minus observed, so positive means too warm.
+
+Each function gives a term for each score and case. A score is the mean of its terms unless FORMULAS says otherwise,
+and a term that is NaN leaves its case out.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, Ints, Mask
+from tempcast.core.arrays import Floats, Mask
 from tempcast.core.forecast import LEVELS
-from tempcast.verification.tally import Score
+
+Terms = dict[str, Floats]
 
 FAR_TOO_WARM = 2  # °C
 INTERVALS = {80: (10, 90), 90: (5, 95)}
-_DECILES = range(10, 100, 10)
+QUANTILE_SHARES = tuple(f"below_q{level}" for level in LEVELS)
+WARNING_COUNTS = ("events", "hits", "misses", "false_alarms")
+
+_DECILES = np.array([level % 10 == 0 for level in LEVELS])
+
+
+@dataclass(frozen=True)
+class Formula:
+    """How a score's terms become its value. Its interval stays within the values that it can take."""
+
+    values: Literal["any", "positive", "share"] = "positive"
+    finish: Literal["mean", "root", "skill", "total"] = "mean"
+    per: str | None = None  # divide by the sum of that score's terms, not by the number of cases
+
+
+FORMULAS = defaultdict(
+    Formula,
+    dict.fromkeys(["bias", "timing_bias"], Formula("any"))
+    | dict.fromkeys(["rmse", "own_rmse", "rival_rmse"], Formula(finish="root"))
+    | dict.fromkeys(["over_share", "under_share", "far_over_share", *QUANTILE_SHARES], Formula("share"))
+    | dict.fromkeys(["coverage_80", "coverage_90", "brier", "mean_chance", "event_share"], Formula("share"))
+    | {f"{whose}{count}": Formula(finish="total") for whose in ("", "own_", "rival_") for count in WARNING_COUNTS}
+    | {"skill": Formula(finish="skill", per="rival_rmse")},
+)
 
 
 def error_of(forecast: Floats, observed: Floats) -> Floats:
@@ -16,61 +48,70 @@ def error_of(forecast: Floats, observed: Floats) -> Floats:
     return (forecast - observed).round(6)
 
 
-def accuracy(error: Floats) -> dict[str, Score]:
+def accuracy(error: Floats) -> Terms:
     """Bias = mean(e), MAE = mean(|e|), RMSE = √mean(e²), and the share and mean size of errors on either side."""
     over, under = error > 0, error < 0
     return {
-        "bias": Score(error),
-        "mae": Score(np.abs(error)),
-        "rmse": Score(error**2, finish=np.sqrt),
-        "over_share": Score(over),
-        "over_size": Score(error * over, per=over),
-        "under_share": Score(under),
-        "under_size": Score(-error * under, per=under),
-        "far_over_share": Score(error > FAR_TOO_WARM),
+        "bias": error,
+        "mae": np.abs(error),
+        "rmse": error**2,
+        "over_share": 1.0 * over,
+        "over_size": np.where(over, error, np.nan),
+        "under_share": 1.0 * under,
+        "under_size": np.where(under, -error, np.nan),
+        "far_over_share": 1.0 * (error > FAR_TOO_WARM),
     }
 
 
-def skill(error: Floats, rival_error: Floats) -> dict[str, Score]:
+def skill(error: Floats, rival_error: Floats) -> Terms:
     """Skill = 1 - RMSE / the rival's RMSE: 1 is perfect, 0 no better than the rival, and below 0 worse."""
-    own, rival = error**2, rival_error**2
+    return {"skill": error**2} | side_by_side({"rmse": error**2}, {"rmse": rival_error**2})
+
+
+def side_by_side(own: Terms, rival: Terms) -> Terms:
+    """Two forecasters' scores, each on the cases where both have it."""
     return {
-        "skill": Score(own, per=rival, finish=lambda ratio: 1 - np.sqrt(ratio)),
-        "own_rmse": Score(own, finish=np.sqrt),
-        "rival_rmse": Score(rival, finish=np.sqrt),
+        f"{whose}_{name}": np.where(np.isnan(other[name]), np.nan, terms[name])
+        for name in own
+        for whose, terms, other in (("own", own, rival), ("rival", rival, own))
     }
 
 
-def uncertainty(quantiles: Floats, observed: Floats) -> dict[str, Score]:
-    """Scores of quantiles, given as (cases, levels).
+def crps(quantile_errors: Floats) -> Floats:
+    """Twice the mean pinball loss over the nine deciles (Gneiting and Ranjan 2011). Levels are on the last axis."""
+    errors = quantile_errors[..., _DECILES]
+    pinball: Floats = np.maximum(errors, 0) - np.array(LEVELS)[_DECILES] / 100 * errors
+    return 2 * pinball.mean(axis=-1)
 
-    CRPS is twice the mean pinball loss over the nine deciles (Gneiting and Ranjan 2011). An interval holds its ends.
-    An honest quantile has its own share of outcomes below it, and one that equals it counts half.
+
+def uncertainty(quantile_errors: Floats) -> Terms:
+    """Scores of quantiles, from their errors (cases, levels). A level that is NaN drops the scores that need it.
+
+    An interval holds its ends. An honest quantile has its own share of outcomes below it, and a tie counts half.
     """
-    errors = dict(zip(LEVELS, error_of(np.ascontiguousarray(quantiles.T), observed), strict=True))
-    pinball = sum((np.maximum(errors[level], 0) - level / 100 * errors[level] for level in _DECILES), np.zeros(1))
-    scores = {"crps": Score(2 * pinball / len(_DECILES))}
+    errors = dict(zip(LEVELS, quantile_errors.T, strict=True))
+    terms = {"crps": crps(quantile_errors)}
     for size, (lower, upper) in INTERVALS.items():
-        scores[f"coverage_{size}"] = Score((errors[lower] <= 0) & (errors[upper] >= 0))
-        scores[f"width_{size}"] = Score(errors[upper] - errors[lower])
-    return scores | {f"below_q{level}": Score((1 + np.sign(error)) / 2) for level, error in errors.items()}
+        width = errors[upper] - errors[lower]
+        terms[f"coverage_{size}"] = np.where(np.isnan(width), np.nan, (errors[lower] <= 0) & (errors[upper] >= 0))
+        terms[f"width_{size}"] = width
+    return terms | dict(zip(QUANTILE_SHARES, (1 + np.sign(quantile_errors.T)) / 2, strict=True))
 
 
-def timing(hours_late: Ints) -> dict[str, Score]:
+def timing(hours_late: Floats) -> Terms:
     """In hours. A positive bias means that the extreme was forecast later than it came."""
-    late = hours_late.astype(float)
-    return {"timing_bias": Score(late), "timing_mae": Score(np.abs(late))}
+    return {"timing_bias": hours_late, "timing_mae": np.abs(hours_late)}
 
 
-def warnings(chance: Floats, happened: Mask, *, alert_chance: float) -> dict[str, Score]:
+def warnings(chance: Floats, happened: Mask, *, alert_chance: float) -> Terms:
     """A chance of at least `alert_chance` is a warning. Brier (1950) = mean((chance - outcome)²); 0 is perfect."""
     warned = chance >= alert_chance
     return {
-        "events": Score(happened, total=True),
-        "hits": Score(warned & happened, total=True),
-        "misses": Score(~warned & happened, total=True),
-        "false_alarms": Score(warned & ~happened, total=True),
-        "brier": Score((chance - happened) ** 2),
-        "mean_chance": Score(chance),
-        "event_share": Score(happened),
+        "events": 1.0 * happened,
+        "hits": 1.0 * (warned & happened),
+        "misses": 1.0 * (~warned & happened),
+        "false_alarms": 1.0 * (warned & ~happened),
+        "brier": (chance - happened) ** 2,
+        "mean_chance": chance,
+        "event_share": 1.0 * happened,
     }

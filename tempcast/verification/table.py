@@ -7,8 +7,7 @@ import pandas as pd
 
 from tempcast.verification.axes import ALL, CHANCE, Axis
 from tempcast.verification.extremes import VIEWS
-from tempcast.verification.scorecard import EVENTS, Scorecard
-from tempcast.verification.tally import Grouped
+from tempcast.verification.scorecard import EVENTS, Scorecard, Topic
 
 _COLUMNS = {
     **dict.fromkeys(["site", "model", "truth", "subject", "view"], "str"),
@@ -17,33 +16,29 @@ _COLUMNS = {
     **dict.fromkeys(["value", "low", "high"], "float64"),
     "count": "int64",
 }
+_LISTED_WITHOUT_CASES = ("over_size", "under_size")  # any other score without cases needs a column that a rival lacks
 
-_Topic = tuple[str, str | None, int | None, str | None]  # subject, view, ahead, versus
 
-
-def tabulate(site: str, cards: Iterable[Scorecard], by: Axis | None = None) -> pd.DataFrame:
+def tabulate(cards: Iterable[tuple[str, Scorecard]], by: Axis | None = None) -> pd.DataFrame:
+    """Each card comes with the name of its site."""
     rows = [
-        (*owner, *topic, axis.name, group, score, figure.value, figure.low, figure.high, figure.count)
-        for card in cards
-        for owner in [(site, card.name, card.truth.name)]
-        for topic, axis, grouped in _everything(card, [by] if by else [])
-        for group, figures in grouped.items()
-        for score in figures
-        if axis is ALL or not score.startswith("below_q")  # eleven more rows for each group would drown the rest
-        for figure in [figures[score]]
+        (*owner, *topic._replace(by=axis.name), group, score, figure.value, figure.low, figure.high, figure.count)
+        for site, card in cards
+        for owner in [(site, card.name, "provisional" if card.provisional else "final")]
+        for topic, axis in _everything(card, [by] if by else [])
+        for group, figures in card.read(topic, axis).items()
+        for score, figure in figures.items()
+        if figure.count or score in _LISTED_WITHOUT_CASES
     ]
     return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS).round(6)
 
 
-def _everything(card: Scorecard, asked: list[Axis]) -> Iterator[tuple[_Topic, Axis, Grouped]]:
-    for axis in (ALL, card.spans, *asked):
-        yield ("hourly", None, None, None), axis, card.hourly(axis)
-        for rival in card.rivals:
-            yield ("hourly", None, None, rival), axis, card.against(rival, axis)
-    calendar = [ALL, *(axis for axis in asked if axis.coordinate == "month")]
+def _everything(card: Scorecard, asked: list[Axis]) -> Iterator[tuple[Topic, Axis]]:
+    for axis, versus in product((ALL, card.spans, *asked), (None, *card.rivals)):
+        yield Topic(versus=versus), axis
     for kind, event in EVENTS.items():
-        for ahead in card.days_ahead(kind):
-            for view, axis in product(VIEWS, calendar):
-                yield (kind, view, ahead, None), axis, card.peaks(kind, view, ahead, axis)
-            for axis in (*calendar, CHANCE):
-                yield (event, None, ahead, None), axis, card.warnings(kind, ahead, axis)
+        for ahead, versus in product(card.days_ahead(kind), (None, *card.rivals)):
+            for view, axis in product(VIEWS, (ALL, *asked)):
+                yield Topic(kind, view, ahead, versus), axis
+            for axis in (ALL, *asked, CHANCE):
+                yield Topic(event, None, ahead, versus), axis

@@ -1,35 +1,46 @@
-"""The one mechanism behind every figure: sum by week and group, resample the weeks, and divide last."""
+"""The one mechanism behind every figure: add up the terms of each week, and divide last.
+
+Errors on neighbouring days are alike, and so are those of neighbouring sites. Intervals therefore come from how much
+whole weeks differ from each other. The weeks of several sites add up as `Weekly`; different weeks add up as `Tally`.
+"""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from tempcast.core.arrays import Floats, Ints, Mask
-from tempcast.core.clock import DAY
+from tempcast.core.clock import DAY, Hour
 from tempcast.verification.axes import Axis
+from tempcast.verification.scores import FORMULAS, Terms
 
 WEEK = 7 * DAY
-FEWEST_WEEKS = 5  # even the range of four blocks misses the true value one time in eight
-_RESAMPLES = 1000
-_SEED = 0
+FEWEST_WEEKS = 4  # every calendar month touches that many
+
+# Intervals are widened by a tenth because a spell of weather runs on into the next week, and by more when weeks are few
+# because those may all have been calm. benchmarks/intervals.py shows the effect.
+_ALLOWANCE, _FOR_FEW_WEEKS = 1.1, 0.4
 
 
 @dataclass(frozen=True)
-class Score:
-    """finish(Σ terms / Σ per). There is a term for each case, and `per` is 1 for each unless given."""
+class Stretch:
+    """Issue hours that are tallied in one go. Two stretches share no week."""
 
-    terms: Floats | Mask
-    per: Floats | Mask | None = None
-    finish: Callable[[Floats], Floats] = np.asarray
-    total: bool = False  # the plain sum, which has no interval
+    first: Hour
+    last: Hour
+
+    def holds(self, hours: Ints) -> Mask:
+        return (hours >= self.first) & (hours <= self.last)
+
+    def week_of(self, issued: Ints) -> Ints:
+        return issued // WEEK - self.first // WEEK
 
     @property
-    def parts(self) -> tuple[Floats | Mask | None, ...]:
-        """What is summed above the line, below it, and for the figure's count, which a mask in `per` narrows."""
-        return self.terms, self.per, self.per if self.per is not None and self.per.dtype == bool else None
+    def weeks(self) -> int:
+        return self.last // WEEK - self.first // WEEK + 1
 
 
 @dataclass(frozen=True)
@@ -55,107 +66,118 @@ Figures = Mapping[str, Figure]  # by score
 Grouped = dict[str, Figures]  # by group; a group without cases is left out
 
 
-class Tally:
-    """Scores summed for each week of issue time and each value of a coordinate. Any axis over it can then be read.
-
-    Errors on neighbouring days are alike, so intervals come from a bootstrap over whole weeks (Künsch 1989). Both sums
-    of a ratio are drawn from the same weeks, which pairs the two models of a skill score.
-    """
-
-    def __init__(self, scores: Mapping[str, Score], issued: Ints, coordinate: Ints) -> None:
-        week, size = issued // WEEK - issued.min() // WEEK, coordinate.max() + 1
-        block = np.cumsum(np.bincount(week) > 0)[week] - 1  # counts only the weeks with cases
-        cell, cells = block * size + coordinate, (block.max() + 1) * size
-        # Scores that share an array of terms share the work on it. None counts the cases.
-        distinct = {id(terms): terms for score in scores.values() for terms in score.parts} | {id(None): None}
-        self._sums = {key: np.bincount(cell, terms, cells).reshape(-1, size) for key, terms in distinct.items()}
-        self._scores = {name: ([*map(id, score.parts)], score.finish, score.total) for name, score in scores.items()}
-
-    def by(self, axis: Axis) -> Grouped:
-        cases = self._sums[id(None)].sum(axis=0)
-        present = set(np.flatnonzero(cases).tolist())
-        groups = {group: held for group, members in axis.groups.items() if (held := [*present.intersection(members)])}
-        membership = np.zeros((len(cases), len(groups)))
-        for at, held in enumerate(groups.values()):
-            membership[held, at] = 1
-        sums = {key: _Sums(weekly @ membership) for key, weekly in self._sums.items()}
-        summed = {
-            name: _Summed(sums[above], sums[below], sums[counted], finish, total)
-            for name, ((above, below, counted), finish, total) in self._scores.items()
-        }
-        return {group: _Group(summed, at) for at, group in enumerate(groups)}
-
-
 @dataclass(frozen=True)
 class _Sums:
-    weekly: Floats  # (weeks with cases, groups)
+    groups: tuple[str, ...]
+    scores: tuple[str, ...]
+    sums: Floats  # (groups, scores, ...)
+
+    def __add__(self, other: Self) -> Self:
+        if self.groups == other.groups:
+            return type(self)(self.groups, self.scores, self.sums + other.sums)
+        rows = {group: row for row, group in enumerate(dict.fromkeys(self.groups + other.groups))}
+        sums = np.zeros((len(rows), *self.sums.shape[1:]))
+        for part in (self, other):
+            sums[[rows[group] for group in part.groups]] += part.sums
+        return type(self)(tuple(rows), self.scores, sums)
+
+
+class Tally(_Sums):
+    """Sums over weeks, whose size does not grow with the weeks.
+
+    If a week's terms add up to `a` and are to be divided by `b`, the last axis holds Σa, Σb, Σa², Σab, Σb², the number
+    of cases and the number of weeks that have any.
+    """
+
+    def by(self, axis: Axis) -> Grouped:
+        rows = {group: row for row, group in enumerate(self.groups)}
+        return {group: _Group(self, rows[group]) for group in axis.groups if group in rows}
+
+    @cached_property
+    def figures(self) -> Floats:
+        """(groups, scores, 4): the fields of each Figure."""
+        a, b, aa, ab, bb, cases, weeks = np.moveaxis(self.sums, -1, 0)
+        values, finish = np.array([(FORMULAS[name].values, FORMULAS[name].finish) for name in self.scores]).T
+        with np.errstate(all="ignore"):
+            ratio = np.where(b > 0, a / b, np.nan)
+            # The cluster-robust variance of a ratio. Uneven weeks count as fewer even ones (Kish 1965).
+            even_weeks = np.maximum(b**2 / bb, 2)
+            variance = np.maximum(aa - 2 * ratio * ab + ratio**2 * bb, 0) / b**2 * even_weeks / (even_weeks - 1)
+            reach = (_ALLOWANCE + _FOR_FEW_WEEKS / weeks) * _student(even_weeks - 1) * np.sqrt(variance)
+            reach[(weeks < FEWEST_WEEKS) | (finish == "total")] = np.nan
+            found = _bounds(ratio, reach, values)
+            found = np.where(finish == "root", np.sqrt(found), found)
+            low, value, high = np.where(finish == "skill", 1 - np.sqrt(found[::-1]), found)
+        return np.dstack([np.where(finish == "total", a, value), cases, low, high])
+
+
+class Weekly(_Sums):
+    """The last two axes of `sums` are the sum of the terms and their number, and the weeks of a stretch."""
 
     @property
-    def total(self) -> Floats:
-        total: Floats = self.weekly.sum(axis=0)
-        return total
+    def tally(self) -> Tally:
+        a, cases = self.sums[:, :, 0], self.sums[:, :, 1]
+        b = cases.copy()
+        for at, name in enumerate(self.scores):
+            if per := FORMULAS[name].per:
+                b[:, at] = a[:, self.scores.index(per)]
+        moments = np.stack([a, b, a * a, a * b, b * b, cases, cases > 0], axis=2)
+        return Tally(self.groups, self.scores, moments.sum(axis=-1))
 
-    @cached_property
-    def resampled(self) -> Floats:
-        """(groups, resamples)"""
-        totals: Floats = self.weekly.T @ _draws(len(self.weekly))
-        return totals
 
+class Cells:
+    """Terms summed for each week and each value of a coordinate, so that any axis over it can be read."""
 
-@dataclass(frozen=True)
-class _Summed:
-    """One score in every group. Resampling is the dear part, so it waits until a figure is read."""
+    def __init__(self, terms: Terms, issued: Ints, coordinate: Ints, stretch: Stretch) -> None:
+        self._scores, size = tuple(terms), int(coordinate.max(initial=0)) + 1
+        stacked = np.array(list(terms.values()))
+        known = ~np.isnan(stacked)
+        stacked[~known] = 0
+        shape = size, len(terms), stretch.weeks
+        cell = (coordinate * len(terms) + np.arange(len(terms))[:, None]) * stretch.weeks + stretch.week_of(issued)
+        both = (np.bincount(cell.ravel(), part.ravel(), math.prod(shape)) for part in (stacked, known))
+        self._sums = np.stack([part.reshape(shape) for part in both], axis=2)
 
-    above: _Sums
-    below: _Sums
-    counted: _Sums
-    finish: Callable[[Floats], Floats]
-    total: bool
-
-    @cached_property
-    def figures(self) -> list[Figure]:
-        value = self.above.total if self.total else self._ratio(self.above.total, self.below.total)
-        columns = [value, self.counted.total.astype(int)]
-        if not self.total and len(self.above.weekly) >= FEWEST_WEEKS:
-            columns += self._interval()
-        return [Figure(*fields) for fields in zip(*(column.tolist() for column in columns), strict=True)]
-
-    def _ratio(self, above: Floats, below: Floats) -> Floats:
-        return self.finish(above / np.where(below > 0, below, np.nan))
-
-    def _interval(self) -> list[Floats]:
-        weeks = (self.below.weekly > 0).sum(axis=0)
-        values = np.sort(self._ratio(self.above.resampled, self.below.resampled))  # NaN last
-        last = np.maximum(np.isfinite(values).sum(axis=1) - 1, 0)
-        cut = (last * np.array([_tail(count) for count in weeks.tolist()])).astype(int)
-        groups = np.arange(len(values))
-        return [np.where(weeks < FEWEST_WEEKS, np.nan, values[groups, at]) for at in (cut, last - cut)]
+    def by(self, axis: Axis, only: Container[str] | None = None) -> Weekly:
+        wanted = [at for at, name in enumerate(self._scores) if only is None or name in only]
+        membership = axis.membership[:, : len(self._sums)]
+        present = membership @ self._sums[:, 0, 1].sum(axis=-1) > 0
+        sums = self._sums[:, wanted]
+        return Weekly(
+            tuple(group for group, is_present in zip(axis.groups, present.tolist(), strict=True) if is_present),
+            tuple(self._scores[at] for at in wanted),
+            (membership[present] @ sums.reshape(len(sums), -1)).reshape(-1, *sums.shape[1:]),
+        )
 
 
 @dataclass(frozen=True)
 class _Group(Mapping[str, Figure]):
-    sums: Mapping[str, _Summed]
-    position: int
+    tally: Tally
+    row: int
 
     def __getitem__(self, score: str) -> Figure:
-        return self.sums[score].figures[self.position]
+        if score not in self.tally.scores:
+            raise KeyError(score)
+        value, count, low, high = self.tally.figures[self.row, self.tally.scores.index(score)].tolist()
+        return Figure(value, round(count), low, high)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.sums)
+        return iter(self.tally.scores)
 
     def __len__(self) -> int:
-        return len(self.sums)
+        return len(self.tally.scores)
 
 
-@lru_cache(maxsize=8)
-def _draws(weeks: int) -> Floats:
-    """How often each week is drawn: (weeks, resamples)."""
-    return np.random.default_rng(_SEED).multinomial(weeks, np.full(weeks, 1 / weeks), _RESAMPLES).T.astype(float)
+def _bounds(ratio: Floats, reach: Floats, values: np.ndarray) -> Floats:
+    """The low bound, the ratio and the high bound: even on a log scale for sizes, and on a logit scale for shares."""
+    step = np.array([-1, 0, 1])[:, None, None] * reach
+    step[1] = 0
+    odds = ratio / (1 - ratio) * np.exp(step / (ratio * (1 - ratio)))
+    curved = np.where(values == "share", 1 - 1 / (1 + odds), ratio * np.exp(step / ratio))
+    is_straight = (values == "any") | (step == 0) | np.isnan(curved)
+    return np.where(is_straight, ratio + step, curved)
 
 
-@cache
-def _tail(weeks: int) -> float:
-    """The share to cut from each end. With few weeks 2.5% is too narrow: Hesterberg's (2015) expanded percentile."""
-    freedom = max(weeks - 1, 1)
-    student = 1.96 + 2.372 / freedom + 2.823 / freedom**2  # the 97.5% point of t, by Fisher's expansion
-    return math.erfc(student * math.sqrt(weeks / freedom / 2)) / 2
+def _student(freedom: Floats) -> Floats:
+    """The 97.5% point of Student's t, by Fisher's expansion. Importing scipy would take longer than a verification."""
+    return np.polyval([1.590, 2.556, 2.823, 2.372, 1.960], 1 / freedom)

@@ -8,9 +8,6 @@ import pandas as pd
 import pytest
 
 from tempcast.core.site import Origin
-from tempcast.core.units import Unit
-from tempcast.jobs.verify import verify_recent
-from tempcast.reports.verdict import drift_warnings, verdicts
 from tempcast.store import history
 from tests.verification.made_up import SITE, START, daily_cycle, off_by, series, store, valid_hours
 
@@ -152,10 +149,3 @@ def test_drift_is_a_warning_that_stays_out_of_the_data(workspace, cli):
     as_json = cli("verify", "--format", "json")
     assert warning in as_json.stderr
     assert json.loads(as_json.stdout)
-
-
-def test_the_recent_verification_covers_the_last_sixty_days(season, workspace):
-    recent = verify_recent(workspace, season)
-    first = verdicts(recent, Unit.C)[0]
-    assert (first.title, first.sentences[0]) == ("auto", "Off by 0.8 °C on average over 2,880 hours of 60 forecasts.")
-    assert drift_warnings(recent, Unit.C) == []

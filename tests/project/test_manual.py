@@ -91,6 +91,8 @@ def write_file(name):
     path.parent.mkdir(exist_ok=True)
     if path.name == "sites.csv":
         path.write_text(blocks(ROOT / "docs" / "daily.md", "csv")[0], "utf-8")
+    elif path.name == "vendor.csv":
+        path.write_text(blocks(ROOT / "docs" / "rivals.md", "csv")[0], "utf-8")
     elif path.suffix == ".csv":
         path.write_text(readings(), "utf-8")
     elif path.suffix == ".grib":

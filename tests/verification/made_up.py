@@ -1,6 +1,5 @@
 """Forecasts built by hand, for tests of their verification."""
 
-from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
@@ -10,7 +9,9 @@ from tempcast.core.history import History
 from tempcast.core.periods import PERIODS
 from tempcast.core.site import Origin, Site
 from tempcast.store import forecasts, history, sites
-from tempcast.verification.scorecard import Scorecard
+from tempcast.verification.entry import Entry
+from tempcast.verification.sheet import Scoring
+from tempcast.verification.tally import Stretch
 from tempcast.verification.truth import Truth
 from tests.data import hour
 
@@ -63,8 +64,16 @@ def off_by(error, truth, issued, hours=48, **options):
     return made_up(issued, truth.t2m_at(valid_hours(issued, hours)) + error, **options)
 
 
-def card_of(run, truth, others=(), provisional=False, site=SITE):
-    return Scorecard(run, replace(Truth(truth, site.clock), provisional=provisional), others)
+def sheet_of(run, truth, others=(), provisional=False, site=SITE, by=None, stretch=None):
+    part, stretch = Truth(truth, site.clock, provisional), stretch or Stretch(run.issued[0], run.issued[-1])
+    depth = int(np.quantile(np.isfinite(run.t2m).sum(axis=1), 0.25, method="lower"))
+    own, *rest = (Entry(each, np.ones(len(each), bool), part, depth, truth.end) for each in (run, *others))
+    return Scoring(own, rest, stretch, stretch, site.thresholds.alert_chance, by).sheet()
+
+
+def card_of(run, truth, *others, **options):
+    sheet = sheet_of(run, truth, *others, **options)
+    return sheet and sheet.card
 
 
 def store(workspace, truth, *runs, site=SITE):

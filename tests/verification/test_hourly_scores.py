@@ -1,6 +1,8 @@
 from dataclasses import replace
+from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
 import pytest
 import scores
 import xarray as xr
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 
 from tempcast.core.forecast import LEVELS
 from tempcast.verification.axes import BY, LEAD
+from tempcast.verification.truth import on_clock
 from tests.data import hour, read_history
 from tests.verification.made_up import SITE, START, card_of, daily_cycle, made_up, off_by, series, valid_hours
 
@@ -79,7 +82,7 @@ def test_leads_are_compared_on_the_same_forecasts(cut_short):
         temperatures = temperatures[: 72 * 5 + 46]
     else:
         temperatures[72 * 5 + 13 : -2] = np.nan
-    card = card_of(made_up(issued, curves), series(temperatures))
+    card = card_of(made_up(issued, curves), series(temperatures), by=LEAD)
     by_lead = card.hourly(LEAD)
     assert len(by_lead) == 48
     assert {(each["mae"].value, each["mae"].count) for each in by_lead.values()} == {(1, 5)}
@@ -107,11 +110,19 @@ def test_provisional_hours_are_scored_apart():
 
 def test_hour_month_and_season_follow_the_sites_clock():
     issued = hour("2024-02-29T13:00Z")  # 22:00 in Tokyo
-    card = card_of(made_up([issued], [[1, 2, 4]]), series(np.zeros(4), issued), site=replace(SITE, zone="Asia/Tokyo"))
-    found = {by: {group: each["bias"].value for group, each in card.hourly(axis).items()} for by, axis in BY.items()}
+    run, truth, tokyo = made_up([issued], [[1, 2, 4]]), series(np.zeros(4), issued), replace(SITE, zone="Asia/Tokyo")
+    groups = {by: card_of(run, truth, site=tokyo, by=axis).hourly(axis) for by, axis in BY.items()}
+    found = {by: {group: each["bias"].value for group, each in groups[by].items()} for by in BY}
     assert found["hour"] == {"23": 1, "00": 2, "01": 4}
     assert found["month"] == {"Feb": 1, "Mar": 3}
     assert found["season"] == {"DJF": 1, "MAM": 3}
+
+
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "America/St_Johns", "Australia/Lord_Howe", "Asia/Kathmandu"])
+def test_the_clock_agrees_with_pandas_through_its_changes(zone):
+    hours = START + np.arange(9000)
+    shown = pd.to_datetime(hours, unit="h", utc=True).tz_convert(zone).tz_localize(None)
+    assert (on_clock(hours, ZoneInfo(zone)) == shown.to_numpy().astype("datetime64[h]").astype(int)).all()
 
 
 def test_two_models_are_compared_on_the_cases_that_they_share():
@@ -139,8 +150,9 @@ def test_live_forecasts_made_together_share_cases_though_one_starts_from_an_olde
 def test_the_groups_of_an_axis_add_up_to_the_whole(seed, issues, missing, by):
     random = np.random.default_rng(seed)
     truth = series(np.where(random.random(6200) < missing, np.nan, 0))
-    card = card_of(made_up(START + 101 * np.arange(issues), random.normal(size=(issues, 12))), truth)
-    assume(card.scored.any())
+    run = made_up(START + 101 * np.arange(issues), random.normal(size=(issues, 12)))
+    card, scored = card_of(run, truth, by=BY[by]), ~np.isnan(truth.t2m_at(run.valid))
+    assume(card)
     parts = [each["mae"] for each in card.hourly(BY[by]).values()]
-    assert sum(part.count for part in parts) == card.scored.sum()
-    assert sum(part.count * part.value for part in parts) == approx(np.abs(card.forecasts.t2m[card.scored]).sum())
+    assert sum(part.count for part in parts) == scored.sum()
+    assert sum(part.count * part.value for part in parts) == approx(np.abs(run.t2m[scored]).sum())

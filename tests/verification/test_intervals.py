@@ -1,42 +1,60 @@
 import numpy as np
 import pytest
+from scipy import stats
 
+from benchmarks.intervals import World
 from tempcast.verification.axes import ALL, MONTH
 from tempcast.verification.scores import skill
-from tempcast.verification.tally import Score, Tally
+from tempcast.verification.tally import Cells, Stretch
 
 
-def daily(scores, days, axis=ALL, month=1):
-    return Tally(scores, 24 * np.arange(days), np.broadcast_to(month, days)).by(axis)
+def daily(terms, axis=ALL, month=1, first_day=0):
+    issued = 24 * (first_day + np.arange(len(next(iter(terms.values())))))
+    return Cells(terms, issued, np.broadcast_to(month, len(issued)), Stretch(issued[0], issued[-1])).by(axis).tally
 
 
-def spells(random, days):
-    """Errors that last for days, with a true mean of 0."""
-    return np.convolve(random.normal(size=days + 2), np.ones(3), "valid")
+@pytest.mark.parametrize(
+    "world", [World(1, None), World(4, None), World(4, 91)], ids=["month", "pooled month", "pooled"]
+)
+def test_intervals_hold_the_true_value_about_nineteen_times_in_twenty(world):
+    assert all(0.92 <= share <= 0.98 for share in world.coverage(700).values())
 
 
-@pytest.mark.parametrize("weeks", [5, 10, 52])
-def test_intervals_hold_the_true_value_about_nineteen_times_in_twenty(weeks):
-    random = np.random.default_rng(1)
-    figures = [daily({"bias": Score(spells(random, 7 * weeks))}, 7 * weeks)["all"]["bias"] for _ in range(400)]
-    assert 0.89 < np.mean([figure.low <= 0 <= figure.high for figure in figures]) < 0.98
+def test_neighbouring_sites_would_give_false_certainty_if_their_weeks_were_kept_apart():
+    assert World(8, 91).coverage(100, by_site=True)["bias"] < 0.8
 
 
-def test_the_interval_of_a_mean_is_the_textbook_one_for_independent_cases():
-    error = np.random.default_rng(2).normal(size=3500)
-    bias = daily({"bias": Score(error)}, 3500)["all"]["bias"]
-    assert bias.high - bias.low == pytest.approx(2 * 1.96 / 3500**0.5, rel=0.12)
+def test_the_interval_of_a_mean_is_students_over_the_weeks_and_somewhat_wider():
+    error = np.random.default_rng(2).normal(size=42)
+    bias = daily({"bias": error}).by(ALL)["all"]["bias"]
+    low, high = stats.ttest_1samp(error.reshape(6, 7).mean(axis=1), 0).confidence_interval()
+    assert ((bias.low + bias.high) / 2, bias.high - bias.low) == pytest.approx(
+        (error.mean(), (1.1 + 0.4 / 6) * (high - low)), rel=1e-3
+    )
+
+
+def test_the_tallies_of_different_weeks_add_up_to_that_of_all():
+    own, rival = np.random.default_rng(4).normal(size=(2, 70))
+    parts = daily(skill(own[:21], rival[:21])) + daily(skill(own[21:], rival[21:]), first_day=21)
+    assert parts.figures == pytest.approx(daily(skill(own, rival)).figures)
+
+
+def test_intervals_stay_within_what_a_score_can_be():
+    rare = np.arange(28) == 3
+    figures = daily({"mae": 1.0 * rare, "over_share": 1.0 * ~rare}).by(ALL)["all"]
+    assert 0 < figures["mae"].low < 1 / 28 < figures["mae"].high
+    assert 0 < figures["over_share"].low < 27 / 28 < figures["over_share"].high < 1
 
 
 def test_pairing_finds_a_small_steady_gain_under_large_swings_of_weather():
-    error = spells(np.random.default_rng(3), 70)
-    figures = daily(skill(0.98 * error, error), 70)["all"]
+    error = np.convolve(np.random.default_rng(3).normal(size=72), np.ones(3), "valid")
+    figures = daily(skill(0.98 * error, error)).by(ALL)["all"]
     assert figures["own_rmse"].high > figures["rival_rmse"].value
-    assert (figures["skill"].low, figures["skill"].high) == pytest.approx((0.02, 0.02))
+    assert (figures["skill"].low, figures["skill"].high) == pytest.approx((0.02, 0.02), abs=1e-6)
 
 
-def test_a_group_with_too_few_weeks_has_no_interval_and_no_winner():
-    by_month = daily(skill(np.ones(63), np.full(63, 2.0)), 63, MONTH, month=np.repeat([1, 2], [35, 28]))
+def test_four_weeks_are_enough_for_a_winner_and_three_are_not():
+    by_month = daily(skill(np.ones(49), np.full(49, 2.0)), MONTH, month=np.repeat([2, 3], [28, 21])).by(MONTH)
     assert [(each["skill"].value, each["skill"].has_interval, each["skill"].sign) for each in by_month.values()] == [
         (0.5, True, 1),
         (0.5, False, 0),
@@ -44,6 +62,6 @@ def test_a_group_with_too_few_weeks_has_no_interval_and_no_winner():
 
 
 def test_a_perfect_rival_gives_no_skill_rather_than_an_infinite_one():
-    figure = daily(skill(np.ones(70), np.zeros(70)), 70)["all"]["skill"]
+    figure = daily(skill(np.ones(70), np.zeros(70))).by(ALL)["all"]["skill"]
     assert np.isnan(figure.value)
     assert figure.sign == 0

@@ -6,7 +6,7 @@ import typer
 from tempcast.cli import session
 lazy from tempcast.jobs.demo import demo_workspace, replay_season, train_and_forecast
 lazy from tempcast.jobs.report import report
-lazy from tempcast.jobs.verify import verify
+lazy from tempcast.jobs.verify import Selection, verify
 lazy from tempcast.reports.terminal.console import console
 lazy from tempcast.reports.terminal.forecast import show_forecast
 lazy from tempcast.reports.terminal.scores import show_scores
@@ -23,6 +23,6 @@ def demo(out: Annotated[Path, typer.Option(help="Where the report goes.")] = Pat
         show_forecast(console(), train_and_forecast(workspace), settings.unit, None, hourly=False)
         print(flush=True)
         replay_season(workspace)
-        show_scores(verify(workspace, workspace.site(), backtest=True), settings.unit, tables=False)
+        show_scores(verify(workspace, [workspace.site()], Selection(backtest=True)), settings.unit, tables=False)
         print(f"\nThe report, with the tables and charts, is in {report(workspace, out=out, backtest=True)}.")
     print(f"\n{_NEXT}")

@@ -40,9 +40,12 @@ def import_(
         bool, typer.Option("--undo", help="Take back the newest import, that of FILE, or the one with that number.")
     ] = False,
     guidance: Annotated[bool, typer.Option("--guidance", help="The files hold weather models' forecasts.")] = False,
+    rival: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The files hold somebody's forecasts, to be scored.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what was understood, and store nothing.")] = False,
 ) -> None:
-    """Add history or guidance from files. The site remembers your answers."""
+    """Add history, guidance or a rival's forecasts from files. The site remembers your answers."""
     files = files or []
     if undo:
         if files[1:] or dry_run:
@@ -53,6 +56,7 @@ def import_(
         return
     answers = Answers(tz, dates, station, pairs(column, "--column"), pairs(unit, "--unit"), sheet, rain)
     sources = [read_stream(sys.stdin.buffer) if file == "-" else Path(file) for file in files]
+    request = ImportRequest(sources, site, lat, lon, guidance, answers, dry_run, new_logger, rival)
     with workspace() as opened:
-        imported = import_files(opened, ImportRequest(sources, site, lat, lon, guidance, answers, dry_run, new_logger))
+        imported = import_files(opened, request)
     print(describe_import(imported))

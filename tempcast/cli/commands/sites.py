@@ -1,6 +1,5 @@
 import functools
 import logging
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from tempcast.cli import session
-from tempcast.cli.options import Format, FormatOption, FromOption, ModelsOption, SiteOption, ToOption
-from tempcast.core.errors import TempcastError, UsageError
+from tempcast.cli.options import Format, FormatOption, FromOption, ModelsOption, SiteOption, ToOption, confirm
+from tempcast.core.errors import UsageError
 lazy from tempcast.archive.workspace import Workspace
 lazy from tempcast.cli.output import write_data
 lazy from tempcast.core.site import Site
@@ -116,11 +115,14 @@ def watch(
     ] = None,
     site: SiteOption = None,
     guidance: Annotated[bool, typer.Option("--guidance", help="The files hold weather models' forecasts.")] = False,
+    rival: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The files hold somebody's forecasts, to be scored.")
+    ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Stop watching these, or with no pattern all.")] = False,
 ) -> None:
     """Have `daily` import files whenever they are new or have changed."""
     with session.workspace() as workspace:
-        _show(workspace, job.watch(workspace, site, patterns or [], guidance=guidance, undo=undo))
+        _show(workspace, job.watch(workspace, site, patterns or [], guidance=guidance, rival=rival, undo=undo))
 
 
 @_subcommand
@@ -157,9 +159,6 @@ def remove(
     with session.workspace() as workspace:
         doomed = workspace.site(_one(name, site)).name
         if not yes:
-            question = f"Delete {doomed} with all its history, models and forecasts? This cannot be undone. [y/N] "
-            print(question, end="", file=sys.stderr, flush=True)
-            if not sys.stdin or sys.stdin.readline().strip().lower() not in ("y", "yes"):
-                raise TempcastError(f"{doomed} was not removed. Answer y, or add --yes.")
+            confirm(f"Delete {doomed} with all its history, models and forecasts?", f"{doomed} was not removed.")
         job.remove(workspace, doomed)
     print(f"Removed {doomed}.")

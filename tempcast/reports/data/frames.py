@@ -18,7 +18,8 @@ from tempcast.results.replay import Replay
 from tempcast.results.run import RunLog
 from tempcast.results.status import Freshness
 lazy from tempcast.results.imported import Imported
-lazy from tempcast.results.verification import Verification
+lazy from tempcast.results.rivals import Held
+lazy from tempcast.results.verification import POOLED, Pooled
 lazy from tempcast.verification.table import tabulate
 
 
@@ -77,8 +78,22 @@ def degree_days_frame(days: Sequence[DegreeDays]) -> pd.DataFrame:
     return pd.DataFrame(map(asdict, days), columns=list(DegreeDays.__annotations__))
 
 
-def scores_frame(verification: Verification) -> pd.DataFrame:
-    return tabulate(verification.site.name, verification.cards, verification.by)
+def scores_frame(pooled: Pooled) -> pd.DataFrame:
+    own = [(each.site.name, card) for each in pooled.sites for card in each.cards]
+    return tabulate([*own, *((POOLED, card) for card in pooled.cards)], pooled.by)
+
+
+def rivals_frame(everyone: Sequence[Held]) -> pd.DataFrame:
+    rows = [
+        (
+            *(held.site.name, held.name, held.kind, held.rows),
+            *(None if hour is None else to_datetime(hour) for hour in (held.first, held.last)),
+            " ".join(held.watched),
+        )
+        for held in everyone
+    ]
+    frame = pd.DataFrame(rows, columns=["site", "name", "kind", "rows", "from", "to", "watched"])
+    return frame.assign(**{end: pd.to_datetime(frame[end], utc=True) for end in ("from", "to")})
 
 
 def sites_frame(chosen: Sequence[Site]) -> pd.DataFrame:

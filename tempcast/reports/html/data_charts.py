@@ -16,12 +16,13 @@ _WEIGHTS = {"importance": "importance in training", "feature_attention": "attent
 
 
 def distribution(description: Description, unit: Unit) -> Chart:
-    temperatures = unit.temperature(description.temperatures)
     # Whole degrees Celsius fall in the middle of a bar, so that a sensor that rounds to them draws no comb.
-    low, high = round(description.temperatures.min()), round(description.temperatures.max())
+    low, high = description.degrees[[0, -1]]
     width = 1 + (high - low) // 30
     edges = unit.temperature(np.arange(low - 0.5, high + 0.5 + width, width))
-    shares = 100 * np.histogram(temperatures, edges)[0] / len(temperatures)
+    shares = (
+        100 * np.bincount((description.degrees - low) // width, description.counts, len(edges) - 1) / description.known
+    )
     marks = {mark: f"{mark:zg}°" for mark in ticks(edges[0], edges[-1], most=7)}
     return Chart("Share of hours at each temperature", [Layer("bars", edges, shares)], marks, "%", from_zero=True)
 

@@ -14,9 +14,9 @@ from tempcast.reports.html.chart import Chart, Layer
 from tempcast.reports.phrases import counted
 from tempcast.reports.verdict import rival_name
 from tempcast.verification.axes import LEAD
+from tempcast.verification.recent import Latest
 from tempcast.verification.scorecard import Scorecard
 from tempcast.verification.tally import Grouped
-from tempcast.verification.truth import Truth
 
 _DAYS_BACK = 5
 _COLOURS = 7  # classes series-0 to series-6 in style.css
@@ -34,9 +34,10 @@ def coming(situation: Situation, unit: Unit) -> Chart | None:
     return _temperature_chart("Hour by hour", layers, hours, situation, unit)
 
 
-def last_days(runs: Sequence[Scorecard], truth: Truth, situation: Situation, unit: Unit) -> Chart:
+def last_days(latest: Latest, situation: Situation, unit: Unit) -> Chart:
     """One run's forecasts a day apart, each for its first day, whichever part of the truth has scored them."""
-    forecasts, issued = runs[0].forecasts, np.concatenate([card.issued for card in runs])
+    forecasts, truth = latest.forecasts, latest.truth
+    issued = forecasts.issued[(forecasts.ahead & ~np.isnan(truth.history.t2m_at(forecasts.valid))).any(axis=1)]
     chosen: list[Hour] = []
     for hour in np.sort(issued[issued > issued.max() - _DAYS_BACK * DAY])[::-1].tolist():
         if not chosen or hour <= chosen[-1] - DAY + 1:  # the clocks' change makes one day 23 hours long
@@ -64,7 +65,7 @@ def last_days(runs: Sequence[Scorecard], truth: Truth, situation: Situation, uni
 
 def error_by_lead(main: Scorecard, cards: Sequence[Scorecard], unit: Unit) -> Chart:
     """The references are drawn on the main card's cases, unless they have cards of their own."""
-    peers = [main, *(card for card in cards if card.truth is main.truth and card is not main)]
+    peers = [main, *(card for card in cards if card.provisional == main.provisional and card is not main)]
     lines = {card.name: (card.hourly(LEAD), "rmse") for card in peers}
     for name in REFERENCES:
         if name in main.rivals and name not in lines:

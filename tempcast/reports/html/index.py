@@ -32,7 +32,7 @@ def index_row(overview: Overview) -> IndexRow:
         overview.situation,
         page_name(overview.site),
         mae=card.overall["mae"] if card else None,
-        provisional=bool(card and card.truth.provisional),
+        provisional=bool(card and card.provisional),
         drifting=bool(verification.drifts),
         uses_open_meteo=verification.uses_open_meteo,
     )

@@ -26,8 +26,8 @@ def describe_import(imported: Imported) -> str:
 def describe_undo(undone: Undone) -> str:
     when = datetime.fromtimestamp(undone.imported_at, undone.site.clock)
     effect = f"{undone.restored:,} hours have their old values again, and {undone.removed:,} that it added are gone"
-    if undone.guidance_rows:
-        effect = f"{undone.guidance_rows:,} rows of guidance are as they were before"
+    if undone.forecast_rows:
+        effect = f"{undone.forecast_rows:,} rows of forecasts are as they were before"
     return f"{undone.site.name}: undid the import of {', '.join(undone.files)} from {when:%Y-%m-%d %H:%M}. {effect}."
 
 
@@ -46,8 +46,9 @@ def _site_facts(imported: Imported) -> Iterator[tuple[str, str]]:
     site = imported.site
     first, last = (f"{to_datetime(hour, site.clock):%Y-%m-%d %H:%M}" for hour in imported.span)
     yield "period", f"{first} to {last} ({site.zone})"
-    if imported.guidance:
-        yield "guidance", f"{len(imported.hours):,} rows, {imported.added:,} of them new or changed"
+    if imported.guidance or imported.rival:
+        rows = f"{len(imported.hours):,} rows, {imported.added:,} of them new or changed"
+        yield ("rival", f"{imported.rival}: {rows}") if imported.rival else ("guidance", rows)
         return
     if site.origin:
         away = f", {site.origin.distance_km:g} km away" if site.origin.distance_km is not None else ""

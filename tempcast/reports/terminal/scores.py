@@ -1,6 +1,7 @@
 """A verification in the terminal: the verdict, then the tables behind it."""
 
 import textwrap
+from collections.abc import Iterator
 
 from rich.console import Console
 from rich.rule import Rule
@@ -8,44 +9,65 @@ from rich.text import Text
 
 from tempcast.core.units import Unit
 from tempcast.reports import verdict
+from tempcast.reports.phrases import counted
 from tempcast.reports.score_tables import KEY, ScoreTable, Tables
 from tempcast.reports.terminal.console import console, table
-from tempcast.results.verification import Verification
+from tempcast.results.verification import Pooled, Scores, Verification
 
 _WIDTH = 80
 
 
-def show_scores(verification: Verification, unit: Unit, *, tables: bool = True) -> None:
+def show_scores(pooled: Pooled, unit: Unit, *, tables: bool = True) -> None:
+    """One site in full. Of several, each site's verdict, and then in full all of them together."""
     screen = console()
+    screen.width = min(screen.width, _WIDTH)
+    for verification in pooled.sites:
+        if verification is not pooled.sites[0]:
+            screen.print()
+        _show_site(screen, verification, unit)
+    whole = pooled.sites[0] if len(pooled.sites) == 1 else pooled
+    if whole is pooled and pooled.cards:
+        scored = counted(sum(bool(each.cards) for each in pooled.sites), "site")
+        screen.print(Text.assemble((f"\n{scored} together", "bold"), ": ", verdict.scope(pooled)))
+        _show_verdicts(screen, pooled, unit)
+    if not (tables and whole.cards):
+        return
+    for card in whole.cards:
+        screen.print()
+        title = verdict.title(card) + (", all sites together" if whole is pooled else "")
+        screen.print(Rule(Text(title, "bold"), align="left", characters="="))
+        for scores in Tables(card, unit, whole.by).shown(detailed=whole.is_detailed(card)):
+            _show_table(screen, scores)
+    screen.print(f"\n{KEY}")
+    for credit in dict.fromkeys(credit for each in pooled.sites for credit in _credits(each)):
+        screen.print(credit)
+
+
+def _credits(verification: Verification) -> Iterator[str]:
+    if verification.site.origin and verification.site.origin.credit:
+        yield verification.site.origin.credit
+    if verification.uses_open_meteo:
+        yield f"Weather data by Open-Meteo.com, CC BY 4.0: {verdict.OPEN_METEO}"
+
+
+def _show_site(screen: Console, verification: Verification, unit: Unit) -> None:
     if not verification.cards:
         screen.print(verdict.nothing_to_score(verification), soft_wrap=True)
         return
-    screen.width = min(screen.width, _WIDTH)
-    _show_verdicts(screen, verification, unit)
-    if not tables:
-        return
-    for card in verification.cards:
-        screen.print()
-        screen.print(Rule(Text(verdict.title(card), "bold"), align="left", characters="="))
-        for scores in Tables(card, unit, verification.by).shown(detailed=verification.is_detailed(card)):
-            _show_table(screen, scores)
-    screen.print(f"\n{KEY}")
-    if verification.site.origin and verification.site.origin.credit:
-        screen.print(verification.site.origin.credit)
-    if verification.uses_open_meteo:
-        screen.print(f"Weather data by Open-Meteo.com, CC BY 4.0: {verdict.OPEN_METEO}")
-
-
-def _show_verdicts(screen: Console, verification: Verification, unit: Unit) -> None:
     screen.print(Text.assemble((verification.site.name, "bold"), ": ", verdict.scope(verification)))
-    screen.print(verdict.source_of_truth(verification.site))
+    for sentence in (verdict.source_of_truth(verification.site), *verdict.left_out(verification)):
+        screen.print(sentence)
     for warning in verdict.drift_warnings(verification, unit):
         screen.print(f"\nWarning: {warning}", style="bold red")
-    for each in verdict.verdicts(verification, unit):
+    _show_verdicts(screen, verification, unit)
+
+
+def _show_verdicts(screen: Console, scores: Scores, unit: Unit) -> None:
+    for each in verdict.verdicts(scores, unit):
         screen.print(f"\n{each.title}", style="bold")
         for sentence in each.sentences:
             screen.print(textwrap.fill(sentence, screen.width, initial_indent="- ", subsequent_indent="  "))
-    if any(card.truth.provisional for card in verification.cards):
+    if any(card.provisional for card in scores.cards):
         screen.print(f"\n{verdict.PROVISIONAL}")
 
 

@@ -69,4 +69,7 @@ def _facts(details: SiteDetails, unit: Unit) -> Iterator[str]:
     yield f"Daily models: {', '.join(details.models)}{'' if site.models else ' (the default)'}"
     yield from (f"Watched: {pattern}" for pattern in site.watched)
     yield from (f"Watched for guidance: {pattern}" for pattern in site.watched_guidance)
+    if details.rivals:
+        yield f"Rivals: {', '.join(details.rivals)}"
+    yield from (f"Watched for {name}: {pattern}" for name, watched in details.rivals.items() for pattern in watched)
     yield from (f"Excluded: {period(span)}" for span in site.excluded)

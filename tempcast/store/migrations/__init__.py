@@ -6,6 +6,7 @@ from tempcast.store.migrations import (
     format_2_guidance,
     format_2_imports,
     format_2_runs,
+    format_2_scoring,
     format_2_serving,
     format_2_sites,
 )
@@ -23,6 +24,8 @@ STEPS = (
         format_2_serving.add_horizon,
         format_2_serving.add_servings,
         format_2_serving.add_alerts,
+        format_2_scoring.add_rivals,
+        format_2_scoring.add_tallies,
         format_2_runs.drop_migration_log,
         format_2_imports.drop_memos,
     ),
