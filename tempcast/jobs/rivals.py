@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tempcast.archive.workspace import Workspace
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.site import Site
-from tempcast.jobs.scheduled.lock import between_runs
+from tempcast.jobs.scheduled.lock import daily_lock, round_lock
 from tempcast.results.rivals import Held
 from tempcast.store import guidance, rivals, versions, watched_files
 from tempcast.store.database import transaction
@@ -38,7 +38,7 @@ def find(workspace: Workspace, site: Site, name: str, *, is_guidance: bool = Fal
 def remove(workspace: Workspace, held: Held) -> None:
     """A rival's files are no longer watched. Models that learned from a weather model are trained afresh."""
     db, site = workspace.db, held.site
-    with between_runs(workspace), transaction(db):
+    with daily_lock(workspace), round_lock(workspace), transaction(db):
         if held.kind == "guidance":
             guidance.remove_model(db, site, held.name)
             versions.outdate_guided(db, site)
