@@ -10,10 +10,11 @@ from tempcast.core.answers import Answers, Logger
 from tempcast.core.arrays import Floats, Ints, Mask
 from tempcast.core.clock import DAY, HOUR, YEAR
 from tempcast.core.errors import TempcastError
-from tempcast.core.history import History
 from tempcast.core.site import Origin, Site, distance_km, wrap_longitude
 from tempcast.sources.table.questions import Question
 from tempcast.sources.table.readings import Readings
+from tempcast.store import history
+from tempcast.store.database import Database
 
 _ELSEWHERE_KM = 50  # a reanalysis names its cell, which is nearer than this
 _SAME_CELL_KM = 1
@@ -60,7 +61,7 @@ def check_logger(site: Site, known: Sequence[Logger], new: Logger) -> None:
         )
 
 
-def check_unit(site: Site, held: History, table: Readings, *, answered: bool) -> None:
+def check_unit(db: Database, site: Site, table: Readings, *, answered: bool) -> None:
     """Ask for the unit if nothing in the file states it, and the temperatures fit the other one from the start.
 
     A file that goes bad part-way is let in, as quality control can then set that part aside.
@@ -73,7 +74,7 @@ def check_unit(site: Site, held: History, table: Readings, *, answered: bool) ->
         other, other_name, in_other = "degF", "°F", (medians - 32) / 1.8
     else:
         other, other_name, in_other = "degC", "°C", medians * 1.8 + 32
-    around = quality.screened(held.between(hours[0] - quality.REACH, hours[0] + 2 * DAY))["t2m"]
+    around = quality.screened(history.load(db, site, hours[0] - quality.REACH, hours[0] + 2 * DAY))["t2m"]
     around = around[~np.isnan(around)]
     off, other_off = (_outside(float(values[0]), around) for values in (medians, in_other))
     too_warm = medians > _warmest_day(site.latitude, hours) + _AFTERNOON * ~whole

@@ -9,35 +9,28 @@ from pathlib import Path
 import numpy as np
 
 from tempcast.archive.workspace import Workspace, claim
-from tempcast.core import clock, quality
+from tempcast.core import clock
 from tempcast.core.answers import Answers
-from tempcast.core.clock import HOUR
 from tempcast.core.errors import TempcastError, UsageError
-from tempcast.core.history import VARIABLES, History
-from tempcast.core.raw_readings import RawReadings
 from tempcast.core.rival import check_rival
 from tempcast.core.site import Site, check_name
 from tempcast.ingest import import_checks
 from tempcast.ingest.catching_up import due_hours
 from tempcast.ingest.import_advice import Advice, NoPlace
+from tempcast.ingest.import_merging import merge
 from tempcast.ingest.import_request import ImportRequest, import_command, name_of, naming
 from tempcast.ingest.import_tables import Read, read_tables
 from tempcast.results.imported import Imported
 from tempcast.sources.grid import is_grid, read_grids
-from tempcast.sources.hourly import nearest_hour
 from tempcast.sources.table.guidance import GuidanceRows, read_guidance
 from tempcast.sources.table.options import checked
 from tempcast.sources.table.questions import Question
 from tempcast.sources.table.readings import OWN_THERMOMETER, Readings, read_readings
 from tempcast.sources.table.rival import RivalRows, read_rival
-from tempcast.sources.table.series import join, overlay
+from tempcast.sources.table.series import Series, join
 from tempcast.sources.table.understood import Understood
 from tempcast.store import guidance, history, imports, layouts, recent_readings, rivals, sites
 from tempcast.store.database import transaction
-
-_NOT_BROUGHT_BACK = (
-    "{file}: left out {hours:,} hours whose values were corrected or undone. To take them, import the file by hand."
-)
 
 type _Tables = Sequence[Read[Readings]] | Sequence[Read[GuidanceRows]] | Sequence[Read[RivalRows]]
 
@@ -111,18 +104,12 @@ class _Import:
                 series = join(contents, recent)
                 if self.request.from_line:  # the nearest reading of its first hour may lie above that line
                     series = replace(series, edges=np.append(series.edges, series.history.start))
-                held = self._held_around(site, series.history)
                 for table in tables if not self.unit_typed else ():
                     with naming(table.file):
-                        import_checks.check_unit(site, held, table.contents, answered=bool(table.before.unit))
+                        import_checks.check_unit(db, site, table.contents, answered=bool(table.before.unit))
                 self._remember(site, tables)
-                offered = series.over(held.between(series.history.start, series.history.end))
-                new = self._without_superseded(site, offered)
-                imported = self._save(site, series.history, new, held, recent)
-                self._save_recent(site, contents, offered, new)
-        notes = _notes(tables)
-        if withheld := int((np.isnan(new.values) & ~np.isnan(offered.values)).any(axis=1).sum()):
-            notes.append(_NOT_BROUGHT_BACK.format(file=tables[0].file, hours=withheld))
+                imported = merge(db, site, series, contents, self._watched_file)
+        notes = [*_notes(tables), *imported.notes]
         if series.disagreements:
             notes.append(f"The files disagree in {series.disagreements:,} hours. The later file won.")
         newest = max(int(read.seconds.max()) for read in contents)
@@ -169,8 +156,7 @@ class _Import:
                 import_checks.check_origin(site.origin, grid.origin)
             site = sites.save(db, site)
             with imports.recording(db, site, self._files) as entry:
-                new, held = self._without_superseded(site, grid.history), self._held_around(site, grid.history)
-                imported = self._save(site, grid.history, new, held, recent_readings.load(db, site))
+                imported = merge(db, site, Series(grid.history, edges=np.empty(0, np.int64)), (), self._watched_file)
         return replace(imported, undo=self._undo(site, entry))
 
     @property
@@ -218,43 +204,6 @@ class _Import:
         for table in tables:
             if table.after != table.before:
                 layouts.save(self.workspace.db, site, table.layout, table.after)
-
-    def _held_around(self, site: Site, new: History) -> History:
-        start, end = new.start - quality.REACH, new.end + quality.REACH
-        return history.load(self.workspace.db, site, start, end).between(start, end)
-
-    def _without_superseded(self, site: Site, new: History) -> History:
-        if not self._watched_file:
-            return new
-        superseded = history.superseded(self.workspace.db, site, new, self._watched_file)
-        return replace(new, values=np.where(superseded, np.nan, new.values))
-
-    def _save_recent(self, site: Site, contents: Sequence[Readings], offered: History, new: History) -> None:
-        withheld = new.hours[np.isnan(new["t2m"]) & ~np.isnan(offered["t2m"])]
-        for read in contents:
-            last_days = read.seconds >= read.seconds.max() - recent_readings.KEPT
-            raw = RawReadings.of(read.seconds[last_days], {name: at[last_days] for name, at in read.columns.items()})
-            recent_readings.save(self.workspace.db, site, raw.where(~np.isin(nearest_hour(raw.instants), withheld)))
-
-    def _save(self, site: Site, read: History, new: History, held: History, recent: RawReadings) -> Imported:
-        """Store `new`, which is what was read less the values that yield to those held."""
-        saved = history.save(self.workspace.db, site, new, watched_file=self._watched_file)
-        before = held.between(new.start, new.end)
-        overlay(held, new)
-        flags = quality.flags(held)[quality.REACH : -quality.REACH]
-        flagged = {
-            (variable, flag): count
-            for column, variable in enumerate(VARIABLES)
-            for flag in quality.Flag
-            if flag and (count := int((flags[:, column] == flag).sum()))
-        }
-        known = ~np.isnan(read.values)
-        variables = tuple(variable for column, variable in enumerate(VARIABLES) if known[:, column].any())
-        # An hour after the newest reading was only waiting for a nearer one.
-        settled = new.hours * HOUR <= (recent.instants[-1] if len(recent) else np.inf)
-        overruled = int((history.differs(before, new).any(axis=1) & settled).sum())
-        hours = read.hours[known.any(axis=1)]
-        return Imported(site, hours, saved.added, saved.replaced, variables, flagged, overruled=overruled)
 
     def _undo(self, site: Site, entry: imports.Entry) -> str | None:
         if not entry.changed or self.request.dry_run:
