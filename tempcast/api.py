@@ -26,7 +26,9 @@ from tempcast.reports.data import exports, frames
 from tempcast.settings import load_settings
 from tempcast.store.database import last_change
 lazy from tempcast.ingest import fetch
-lazy from tempcast.ingest.importing import ImportRequest, import_files
+lazy from tempcast.ingest.import_request import ImportRequest
+lazy from tempcast.ingest.importing import import_files
+lazy from tempcast.ingest.undoing import undo_import
 lazy from tempcast.jobs import (
     backtest,
     check_services,
@@ -99,7 +101,7 @@ class Tempcast:
 
     def import_files(
         self,
-        files: Files,
+        files: Files | bytes,
         site: str | None = None,
         *,
         lat: float | None = None,
@@ -112,13 +114,23 @@ class Tempcast:
         dates: str | None = None,
         station: str | None = None,
         sheet: str | None = None,
+        rain: str | None = None,
+        new_logger: bool = False,
         dry_run: bool = False,
     ) -> pd.DataFrame:
-        answers = Answers(tz, dates, station, columns or {}, units or {}, sheet)
-        request = ImportRequest([*map(Path, _many(files))], site, lat, lon, guidance, answers, dry_run, rival=rival)
+        """Bytes are the content of a table, as `import -` reads it from a pipe."""
+        answers = Answers(tz, dates, station, columns or {}, units or {}, sheet, rain)
+        sources = [files] if isinstance(files, bytes) else [*map(Path, _many(files))]
+        request = ImportRequest(sources, site, lat, lon, guidance, answers, dry_run, new_logger, rival)
         with self._open() as workspace:
             imported = import_files(workspace, request)
         return frames.imported_frame(imported)
+
+    def undo_import(self, which: int | str | Path | None = None, *, site: str | None = None) -> pd.DataFrame:
+        """Take back the import with this number, the newest one of this file, or else the site's newest."""
+        with self._open() as workspace:
+            undone = undo_import(workspace, site, Path(which) if isinstance(which, str) else which)
+        return pd.DataFrame([{"site": undone.site.name, "restored": undone.restored, "removed": undone.removed}])
 
     def train(
         self,

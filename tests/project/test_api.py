@@ -26,6 +26,11 @@ def test_a_forecast_is_the_commands_with_real_times(store, cli):
     assert list(store.peaks(offline=True).kind) == ["high", "low", "high"]
 
 
+def test_a_row_is_imported_and_undone(store):
+    assert store.import_files(b"2025-12-01T06:00Z,3.5").added[0] == 1
+    assert store.undo_import().removed[0] == 1
+
+
 def test_the_days_work(store, travel, tmp_path):
     assert list(store.train(["local", "nwp"], hours=72).hours) == [72, 72]
     assert store.backtest("nwp", start=pd.Timestamp("2026-03-01", tz="UTC"), every=24).forecasts[0] == 10

@@ -21,6 +21,7 @@ STEPS = (
         format_2_imports.move_answers,
         format_2_imports.move_watched_files,
         format_2_imports.add_recent_readings,
+        format_2_imports.add_undo,
         format_2_serving.add_horizon,
         format_2_serving.add_servings,
         format_2_serving.add_alerts,

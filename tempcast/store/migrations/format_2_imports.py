@@ -29,7 +29,6 @@ def add_recent_readings(db: Database) -> None:
     db.execute(f"""CREATE TABLE recent_readings (
         {_SITE}, taken_at INTEGER NOT NULL, received_at INTEGER NOT NULL,
         t2m REAL, d2m REAL, sp REAL, u10 REAL, v10 REAL, tp REAL, PRIMARY KEY (site_id, taken_at)) WITHOUT ROWID""")
-    add_undo(db)
 
 
 def add_undo(db: Database) -> None:
