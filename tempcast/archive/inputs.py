@@ -1,11 +1,9 @@
 """What a single forecast starts from: its issue hour, and the few weeks of data before it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
-from tempcast.core.cases import LONGEST_HORIZON
 from tempcast.core.clock import DAY, When, iso, parse_hour
 from tempcast.core.errors import NoRecentReading, TempcastError, UsageError
 from tempcast.core.record import Record
@@ -33,10 +31,11 @@ def live_moment(workspace: Workspace, site: Site, lineup: Lineup) -> Moment:
         return Moment("live", now, made_at)
     last = workspace.last_reading(site)
     if now - last >= OLDEST_READING:
+        doubt = workspace.record_at(site, made_at, last).told_doubts(now).get("readings")
+        advice = doubt or "Fetch or import newer data, or add --at last to forecast from that hour."
         raise NoRecentReading(
             f"The last reading of {site.name} is from {iso(last)}, {now - last:,} hours ago, and "
-            f"{'there is no current guidance' if lineup.guided else f'{lineup.name} uses no guidance'}. "
-            "Fetch or import newer data, or add --at last to forecast from that hour."
+            f"{'there is no current guidance' if lineup.guided else f'{lineup.name} uses no guidance'}. {advice}"
         )
     return Moment("live", last, made_at)
 
@@ -55,9 +54,7 @@ def past_moment(workspace: Workspace, site: Site, at: When) -> Moment:
 
 def read_inputs(workspace: Workspace, site: Site, lineups: Sequence[Lineup], moments: Sequence[Moment]) -> Record:
     """One record that serves all of these models, each at its moment."""
-    hours = [moment.issued for moment in moments]
     needs = [model.needs for lineup in lineups for model in lineup.models.values()]
-    record = workspace.record(site, min(hours) - max(each.window for each in needs), max(hours))
-    first = min(hours) - max((each.window for each in needs if each.guidance), default=0)
-    known = guidance.load(workspace.db, site, first, max(hours) + LONGEST_HORIZON + DAY)
-    return replace(record, guidance=known.known_by(max(moment.known_by for moment in moments)))
+    start = min(moment.issued for moment in moments) - max(each.window for each in needs)
+    guidance_hours = max((each.window for each in needs if each.guidance), default=0)
+    return workspace.record_at(site, max(moment.known_by for moment in moments), start, guidance_hours)

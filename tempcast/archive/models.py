@@ -71,9 +71,9 @@ def is_due_for_update(workspace: Workspace, site: Site, model: str) -> bool:
     return workspace.span(site)[1] >= due_at and workspace.last_reading(site) >= due_at
 
 
-def training_record(workspace: Workspace, site: Site, lineup: Lineup, until: Hour | None) -> Record:
+def training_record(workspace: Workspace, site: Site, until: Hour | None) -> Record:
     last = workspace.span(site)[1] if until is None else min(until, workspace.span(site)[1])
-    record = workspace.record(site, last - LONGEST_TRAINING, last, guided=lineup.guided)
+    record = workspace.record(site, last - LONGEST_TRAINING, last)
     return record if until is None else record.until(until)
 
 

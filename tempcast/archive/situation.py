@@ -9,9 +9,10 @@ from tempcast.archive.served import LONGEST_FRESH, served, stale_at
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
 from tempcast.core.arrays import carry_forward
-from tempcast.core.clock import DAY, HOUR, Instant
+from tempcast.core.clock import DAY, HOUR, Hour, Instant
 from tempcast.core.errors import TempcastError
 from tempcast.core.quality import LIMITS
+from tempcast.core.record import Record
 from tempcast.core.site import Site
 from tempcast.core.situation import Prospect, Reading, Situation
 from tempcast.core.summary import Issued
@@ -28,13 +29,19 @@ _LIMITS = LIMITS["t2m"]
 
 def situation(workspace: Workspace, site: Site, issued: Issued | None = None) -> Situation:
     """With the served forecast, or with another. A hindcast is seen from its own hour."""
-    if issued and issued.forecast.run.kind == "hindcast":
-        return situate(site, issued.made_at, issued, _readings(workspace, site, issued.made_at))
-    now = clock.now()
-    readings = _readings(workspace, site, now)
+    hindcast = issued if issued and issued.forecast.run.kind == "hindcast" else None
+    now = hindcast.made_at if hindcast else clock.now()
+    try:
+        last = min(workspace.span(site)[1], now // HOUR)
+    except TempcastError:  # the site has no readings yet
+        last = now // HOUR
+    record = workspace.record_at(site, now, last - _LOOK_BACK)
+    readings, doubts = _readings(workspace, record, last, now), record.told_doubts(now // HOUR)
+    if hindcast:
+        return situate(site, now, hindcast, readings, doubts)
     silent_after = _silent_after(workspace, site, readings, now) if site.has_thermometer and readings else None
     stale = issued.made_at + LONGEST_FRESH if issued else stale_at(workspace, site)
-    return situate(site, now, issued or served(workspace, site), readings, stale, silent_after)
+    return situate(site, now, issued or served(workspace, site), readings, doubts, stale, silent_after)
 
 
 def spell_before(workspace: Workspace, now: Situation, prospect: Prospect) -> float | None:
@@ -49,14 +56,9 @@ def spell_before(workspace: Workspace, now: Situation, prospect: Prospect) -> fl
     return float(period.extreme(np.array([last_word[end]["t2m"] for end in ends])))
 
 
-def _readings(workspace: Workspace, site: Site, now: Instant) -> tuple[Reading, ...]:
+def _readings(workspace: Workspace, record: Record, last: Hour, now: Instant) -> tuple[Reading, ...]:
     """Every possible reading that the user has not excluded: at its own instant where that is known, else hourly."""
-    try:
-        last = min(workspace.span(site)[1], now // HOUR)
-    except TempcastError:  # the site has no readings yet
-        return ()
-    record = workspace.record(site, last - _LOOK_BACK, last)
-    hours = np.arange(last - _LOOK_BACK, last + 1)
+    site, hours = record.site, np.arange(last - _LOOK_BACK, last + 1)
     trusted, stored = record.truth.t2m_at(hours), record.history.t2m_at(hours)
     at, t2m, is_trusted = hours * HOUR, np.where(np.isnan(trusted), stored, trusted), np.isfinite(trusted)
 
@@ -68,7 +70,8 @@ def _readings(workspace: Workspace, site: Site, now: Instant) -> tuple[Reading, 
     raw_trusted = (is_trusted | np.isnan(stored))[nearest] & ~leap
     hourly = ~np.isin(np.arange(len(hours)), nearest)
     columns = ((at, raw.instants), (t2m, raw["t2m"]), (is_trusted, raw_trusted))
-    every = zip(*(np.append(of_hours[hourly], of_raw).tolist() for of_hours, of_raw in columns), strict=True)
+    at, t2m, is_trusted = (np.append(of_hours[hourly], of_raw) for of_hours, of_raw in columns)
+    every = zip(at.tolist(), record.as_meant(at, t2m).tolist(), is_trusted.tolist(), strict=True)
     return tuple(
         Reading(at, t2m, is_trusted)
         for at, t2m, is_trusted in sorted(every)

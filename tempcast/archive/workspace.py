@@ -8,10 +8,9 @@ from pathlib import Path
 lazy import tzfpy
 
 from tempcast.core.cases import LONGEST_HORIZON
-from tempcast.core.clock import DAY, EARLIEST, LATEST, Hour, current_hour
+from tempcast.core.clock import DAY, EARLIEST, HOUR, LATEST, Hour, Instant, current_hour
 from tempcast.core.errors import TempcastError, UsageError
-from tempcast.core.guidance import Guidance
-from tempcast.core.record import LEAD_IN, Record
+from tempcast.core.record import GUIDANCE_LEAD_IN, LEAD_IN, Record
 from tempcast.core.site import Site, distance_km, wrap_longitude
 from tempcast.settings import Settings
 from tempcast.store import guidance, history, sites
@@ -59,12 +58,20 @@ class Workspace:
             )
         return stored
 
-    def record(self, site: Site, start: Hour = EARLIEST, end: Hour = LATEST, *, guided: bool = False) -> Record:
-        """Read what is needed to know the truth and the inputs from `start` to `end`, and the guidance if asked."""
+    def record(self, site: Site, start: Hour = EARLIEST, end: Hour = LATEST) -> Record:
+        """Read what is needed to know the truth and the inputs from `start` to `end`."""
+        return self._record(site, start, end, start - GUIDANCE_LEAD_IN)
+
+    def record_at(self, site: Site, now: Instant, start: Hour, guidance_hours: int = 0) -> Record:
+        """What is known at an instant: the readings from `start`, and at least these last hours of guidance."""
+        hour = now // HOUR
+        record = self._record(site, start, hour, hour - max(guidance_hours, GUIDANCE_LEAD_IN))
+        return replace(record, guidance=record.guidance.known_by(now))
+
+    def _record(self, site: Site, start: Hour, end: Hour, guidance_start: Hour) -> Record:
         prompt = history.load(self.db, site, start - LEAD_IN, end, prompt=True)
         final = history.load(self.db, site, start - LEAD_IN, end)
-        known = guidance.load(self.db, site, start, end + LONGEST_HORIZON + DAY) if guided else Guidance.none()
-        return Record(site, final, prompt, known)
+        return Record(site, final, prompt, guidance.load(self.db, site, guidance_start, end + LONGEST_HORIZON + DAY))
 
     def span(self, site: Site) -> tuple[Hour, Hour]:
         """The first and the last hour with a temperature, in either series."""

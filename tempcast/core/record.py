@@ -10,7 +10,7 @@ import numpy as np
 from tempcast.core import quality
 from tempcast.core.arrays import Floats, Ints, carry_forward
 from tempcast.core.clock import DAY, EARLIEST, HOUR, Hour
-from tempcast.core.doubts.doubt import NEVER, Doubt
+from tempcast.core.doubts.doubt import NEVER, Doubt, Mark, from_fahrenheit, looks_fahrenheit
 from tempcast.core.doubts.verdict import Verdict, judge
 from tempcast.core.doubts.wording import describe
 from tempcast.core.guidance import Guidance
@@ -94,6 +94,15 @@ class Record:
         """The hours whose reading is stored, but is too doubtful to be part of the truth."""
         stored, trusted = (self._kept(self.history, *self._span, aside).observed for aside in ((), self.set_aside()))
         return np.setdiff1d(stored, trusted)
+
+    def as_meant(self, instants: Ints, t2m: Floats) -> Floats:
+        """Readings in °C, if they come from a period that looks like °F. Else a frost would raise a heat alarm."""
+        for doubt in (doubt for doubt in self.set_aside() if doubt.mark is Mark.UNIT):
+            nearest = np.clip(instants // HOUR, doubt.first, doubt.last)
+            meant = from_fahrenheit(self.history.t2m_at(nearest))
+            is_near = np.abs(instants - nearest * HOUR) < HOUR
+            t2m = np.where(is_near & looks_fahrenheit(t2m, meant), from_fahrenheit(t2m), t2m)
+        return t2m
 
     def _has_prompt_at(self, hour: Hour) -> bool:
         return len(self.prompt) > 0 and self.prompt.start <= hour

@@ -56,6 +56,7 @@ class Situation:
     prospects: Sequence[Prospect]  # every night and day that is not over, with or without a forecast, in time order
     newest: Reading | None
     is_silent: bool  # the newest reading is unusually old for this site
+    doubts: Mapping[str, str]  # a sentence for "readings" and for "guidance", if some were lately set aside
 
     @property
     def is_stale(self) -> bool:

@@ -21,6 +21,7 @@ from tempcast.core.version import State, Trained
 from tempcast.engine.lineup import Lineup
 
 RECENT = 6  # hours without a reading, beyond the cutter's own filling, that make any forecast a fallback
+_USUAL_DISAGREEMENT = 3  # °C
 _BATCH = 2000
 
 
@@ -108,7 +109,7 @@ class Forecaster:
     def _draft(self, trained: Trained, record: Record, issued: Ints, known_by: Instant | None) -> Draft:
         lineup = self.lineup
         cases = cut(record, issued, trained.version.horizon, lineup.window, known_by)
-        prediction = predict(lineup, trained.states, cases)
+        prediction = _widened(predict(lineup, trained.states, cases), cases)
         references = {name: predict_one(lineup, name, trained.states[name], cases).mean for name in lineup.references}
         # The model `nwp` fills in where guidance is missing. As a yardstick, raw guidance must keep its gaps.
         references["nwp"] = np.concatenate([batch.guidance().mean for batch in _batches(cases)])
@@ -129,6 +130,13 @@ def predict(lineup: Lineup, states: Mapping[str, State], cases: Cases) -> Predic
     """The forecast of the lineup's own model, which is given its members' forecasts first."""
     members = {name: predict_one(lineup, name, states[name], cases) for name in lineup.members if name in states}
     return predict_one(lineup, lineup.name, states[lineup.name], cases.with_members(members))
+
+
+def _widened(prediction: Prediction, cases: Cases) -> Prediction:
+    """When the newest reading and the guidance disagree, either may be wrong, so the next hours are less sure."""
+    excess = np.clip(np.abs(cases.disagreement) - _USUAL_DISAGREEMENT, 0, 10)
+    widening = (1 + 0.3 * excess[:, None] * np.exp(-cases.leads / 12)).astype(np.float32)
+    return replace(prediction, spread=widening if prediction.spread is None else widening * prediction.spread)
 
 
 def predict_one(lineup: Lineup, name: str, state: State, cases: Cases) -> Prediction:

@@ -1,6 +1,6 @@
 """Setting a forecast beside the present: which night leads, and what the readings have already shown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
@@ -18,6 +18,7 @@ def situate(
     now: Instant,
     issued: Issued | None,
     readings: Sequence[Reading],
+    doubts: Mapping[str, str],
     stale_at: Instant | None = None,
     silent_after: int | None = None,
 ) -> Situation:
@@ -35,7 +36,7 @@ def situate(
     ]
     thresholds = {period.event: threshold for period, threshold in used.items()}
     return Situation(
-        site, now, issued, stale_at, thresholds, sorted(prospects, key=lambda each: each.end), newest, is_silent
+        site, now, issued, stale_at, thresholds, sorted(prospects, key=lambda each: each.end), newest, is_silent, doubts
     )
 
 

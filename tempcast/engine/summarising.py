@@ -21,6 +21,7 @@ from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import RECENT, Draft, Forecaster
 
 _NAMES = {"d2m": "dew point", "sp": "pressure", "u10": "wind", "v10": "wind", "tp": "rain"}
+_NOTABLE_DISAGREEMENT = 5  # °C
 
 
 def summarise(
@@ -35,10 +36,11 @@ def summarise(
         for period in PERIODS.values()
         for start in period.starts(now + 2 - period.length, now + hours + 1 - period.length, site.solar_offset)
     ]
+    notes = _notes(forecaster.trained, forecaster.lineup, record, draft.cases)
     return Summary(
         tuple(sorted(peaks, key=lambda peak: peak.end)),
         tuple(_degree_days(ensemble, site, now, now + hours)),
-        (*prediction.notes, *_notes(forecaster.trained, forecaster.lineup, record, draft.cases)),
+        (*record.told_doubts(now).values(), *prediction.notes, *notes),
         forecaster.trained.version.rmse,
         {name: values[0].ravel().astype(float).round(5).tolist() for name, values in prediction.explanation.items()},
     )
@@ -84,6 +86,9 @@ def _degree_days(ensemble: Ensemble, site: Site, now: Hour, end: Hour) -> Iterat
 
 def _notes(trained: Trained, lineup: Lineup, record: Record, case: Cases) -> Iterator[str]:
     issued = int(case.issued[0])
+    if abs(miss := case.disagreement[0]) > _NOTABLE_DISAGREEMENT:
+        side = "warmer" if miss > 0 else "colder"
+        yield f"The newest reading is much {side} than the guidance expected. Both are used, and the range is wider."
     if np.isnan(case.past("t2m", RECENT)).all():
         earlier = record.truth.until(issued).observed
         since = f"for {issued - earlier[-1]} hours" if len(earlier) else "for weeks"

@@ -72,7 +72,7 @@ def backtest(
         issued = _issue_hours(workspace, site, plan)
         train_from = parse_hour(plan.train_from, site.clock) if plan.train_from else EARLIEST
         first = max(train_from - lineups[model].window, int(issued[0]) - LONGEST_TRAINING)
-        record = workspace.record(site, first, int(issued[-1]) + plan.hours + DAY, guided=True)
+        record = workspace.record(site, first, int(issued[-1]) + plan.hours + DAY)
         if plan.final_inputs:
             record = record.with_final_inputs()
         elif (prompt := workspace.prompt_start(site)) and prompt > issued[0]:

@@ -113,5 +113,5 @@ def _for_hindcast(workspace: Workspace, site: Site, model: str, hours: int, hour
             return forecaster
     log.info("Training %s for %s on the data up to %s.", model, site.name, iso(hour))
     lineup = Lineup.of(model, options)
-    trained = train_model(training_record(workspace, site, lineup, hour), model, options, hours)
+    trained = train_model(training_record(workspace, site, hour), model, options, hours)
     return Forecaster(keep(workspace, site, trained, "hindcast"), lineup)

@@ -1,5 +1,7 @@
 """How fresh each site's data, models and forecasts are."""
 
+import logging
+
 from tempcast.archive.models import UPDATE_AFTER, main_models
 from tempcast.archive.served import is_served_stale
 from tempcast.archive.situation import situation
@@ -13,6 +15,8 @@ from tempcast.store import guidance, versions
 
 _OLDEST_READING = 2 * DAY
 _OLDEST_MODEL = 3 * UPDATE_AFTER  # behind the readings: two updates in a row failed or were rejected
+
+log = logging.getLogger(__name__)
 
 
 def status(workspace: Workspace, site: str | None = None) -> list[Freshness]:
@@ -34,6 +38,7 @@ def _freshness(workspace: Workspace, site: Site) -> Freshness:
         "models": trained_to is None or (last_reading or now) - trained_to > _OLDEST_MODEL,
         "forecast": is_served_stale(workspace, site),
     }
-    return Freshness(
-        situation(workspace, site), last_reading, guidance_to, trained_to, [name for name in stale if stale[name]]
-    )
+    standing = situation(workspace, site)
+    for doubt in standing.doubts.values():
+        log.warning("%s: %s", site.name, doubt)
+    return Freshness(standing, last_reading, guidance_to, trained_to, [name for name in stale if stale[name]])

@@ -68,7 +68,7 @@ def training_job(workspace: Workspace, site: Site, model: str, training: Trainin
     options = {**(current.options if current and training.update else {}), **training.options}
     hours = check_hours(site.horizon if training.hours is None else training.hours)
     until = parse_hour(training.until, site.clock) if training.until else None
-    record = training_record(workspace, site, Lineup.of(model, options), until)
+    record = training_record(workspace, site, until)
     previous = None
     if training.update and current:
         fits = current.options == options and (until is None or current.last <= until)
@@ -84,7 +84,7 @@ def completing_job(
     """Train what a model lacks to forecast `hours` ahead: the extension of its usable version, or else everything."""
     if stored:
         log.info("Training %s for %s beyond two days.", model, site.name)
-        record = training_record(workspace, site, stored.lineup, stored.trained.version.last)
+        record = training_record(workspace, site, stored.trained.version.last)
         return partial(extend, stored.trained, record, hours)
     current = versions.newest(workspace.db, site, model)
     return training_job(workspace, site, model, Training(current.options if current else {}, hours))

@@ -88,6 +88,8 @@ def check_no_leak(name: str, options: ModelOptions = None) -> None:
     """Changing all history and guidance after an hour leaves the forecasts issued then unchanged."""
     record = _record_for(Lineup.of(name, options))
     hour = record.history.end - 8 * DAY - 6
+    # The sensor has just died. That shows only later, so it must not yet count against the last readings.
+    record.history["t2m"][np.abs(record.history.hours - hour - 10) <= 11] = record.history.t2m_at(np.array(hour - 1))
     history, guidance = record.history.until(record.history.end), record.guidance
     history.values[history.hours > hour] += 10
     guidance = replace(guidance, values=guidance.values + 10 * (guidance.known_at > hour * HOUR)[:, None])

@@ -24,7 +24,7 @@ def test_each_kind_of_staleness_is_named_in_its_time(cli, now):
     cli("forecast", "--offline")
     now.shift(timedelta(hours=29))
     assert cli("status", "--format", "csv").stdout.splitlines()[1] == (
-        "orchard,2026-01-20T18:00:00Z,,2026-01-20T18:00:00Z,2026-01-20T18:20:00Z,ok,,0.0,29.3"
+        "orchard,2026-01-20T18:00:00Z,,2026-01-20T18:00:00Z,2026-01-20T18:20:00Z,ok,,0.0,29.3,"
     )
     assert "2026-01-20 12:20" in cli("status").stdout
     now.shift(timedelta(hours=2))

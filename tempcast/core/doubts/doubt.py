@@ -38,7 +38,11 @@ class Doubt:
         return self.noticed <= hour < self.cleared
 
 
+def from_fahrenheit(values: Floats) -> Floats:
+    return (values - 32) / 1.8
+
+
 def looks_fahrenheit(values: Floats, expected: Floats) -> Mask:
     """Where a value is far above what was expected, but close to it when read as °F."""
     miss = values - expected
-    return (miss > FAHRENHEIT_GAP) & (np.abs((values - 32) / 1.8 - expected) < np.minimum(miss / 4, 8))
+    return (miss > FAHRENHEIT_GAP) & (np.abs(from_fahrenheit(values) - expected) < np.minimum(miss / 4, 8))

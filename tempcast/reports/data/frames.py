@@ -142,6 +142,7 @@ def status_frame(statuses: Sequence[Freshness]) -> pd.DataFrame:
             "stale": [" ".join(each.stale) for each in statuses],
             "t2m": pd.Series([each.newest and each.newest.t2m for each in situations], dtype=float),
             "age_hours": pd.Series([each.reading_age for each in situations], dtype=float).div(HOUR).round(1),
+            "doubtful": [" ".join(each.doubts) for each in situations],
         }
     )
 

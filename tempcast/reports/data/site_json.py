@@ -44,6 +44,7 @@ def render_json(situation: Situation) -> str:
         "stale_at": iso_instant(situation.stale_at),
         "stale": situation.is_stale,
         "reading": _reading(situation, latest.made_at),
+        "doubtful": list(situation.doubts),
         "next_low": fields(situation.find(LOW)),
         "next_high": fields(situation.find(HIGH)),
         "this_morning": fields(situation.find(LOW, -1)),
