@@ -18,4 +18,4 @@ _MODELS = (
 @hookimpl
 def register_models(register: Callable[[ModelSpec], None]) -> None:
     for name, summary, target in _MODELS:
-        register(ModelSpec(name, summary, f"{__name__}.{target}", libraries=("torch",)))
+        register(ModelSpec(name, summary, f"{__name__}.{target}", libraries=("torch", "sklearn")))

@@ -8,10 +8,12 @@ lazy from importlib import metadata
 
 from tempcast.core.errors import MissingLibrary
 
+_PACKAGES = {"sklearn": "scikit-learn"}  # where pip knows a library by another name than `import` does
+
 
 def require(libraries: Sequence[str], user: str) -> None:
     """Raise MissingLibrary unless all are installed. `user` is what needs them, such as "The model dual"."""
-    if missing := [name for name in libraries if find_spec(name) is None]:
+    if missing := [_PACKAGES.get(name, name) for name in libraries if find_spec(name) is None]:
         raise MissingLibrary(
             f"{user} needs {', '.join(missing)}, which this install lacks. To add that, run: {_installer(missing)}"
         )

@@ -47,7 +47,7 @@ def readings(tmp_path):
 
 
 def test_it_takes_at_most_500_mb(environment):
-    assert int(run("du", "-sm", environment).split()[0]) <= 500
+    assert int(run("du", "-sk", environment).split()[0]) * 1024 <= 500 * 10**6
 
 
 def test_a_git_url_gives_the_files_and_commands_of_the_complete_install(tmp_path):
