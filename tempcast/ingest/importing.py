@@ -123,9 +123,17 @@ class _Import:
             site = sites.save(db, self._site(None))
             with imports.recording(db, site, self._files, guidance_hours=(valid.min(), valid.max())) as entry:
                 self._remember(site, tables)
-                added = sum(guidance.save(db, site, table.contents.guidance) for table in tables)
+                added, notes = 0, _notes(tables)
+                for offered in (table.contents.guidance for table in tables):
+                    undone = imports.undone_guidance(db, site, self._watched_file or "", offered)
+                    added += guidance.save(db, site, offered.where(~undone))
+                    if undone.any():
+                        notes.append(
+                            f"{self._watched_file}: left out {undone.sum():,} rows whose import was undone. "
+                            "To take them, import the file by hand."
+                        )
         imported = Imported(site, valid, added, entry.guidance_replaced, guidance=True, undo=self._undo(site, entry))
-        return replace(imported, tables=_understood(tables), notes=_notes(tables), overruled=entry.guidance_replaced)
+        return replace(imported, tables=_understood(tables), notes=notes, overruled=entry.guidance_replaced)
 
     def _rival(self, name: str) -> Imported:
         db = self.workspace.db

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tempcast.core import clock
-from tempcast.core.arrays import Ints
+from tempcast.core.arrays import Ints, Mask
 from tempcast.core.clock import DAY, HOUR, Hour, Instant
 from tempcast.core.guidance import Guidance
 from tempcast.core.site import Site
@@ -102,10 +102,19 @@ def undo(db: Database, site: Site, past: PastImport) -> int:
         guidance.remove(db, site, written)
         guidance.save(db, site, before)
         db.execute(
-            "UPDATE imports SET undone_at = ?, guidance_written = NULL, guidance_before = NULL WHERE id = ?",
+            "UPDATE imports SET undone_at = ?, guidance_before = NULL WHERE id = ?",
             [clock.now(), past.number],
         )
     return int(len(written) + rival_rows)
+
+
+def undone_guidance(db: Database, site: Site, file: str, offered: Guidance) -> Mask:
+    """The offered rows that an undone import of this file had written."""
+    undone = np.zeros(len(offered), bool)
+    query = "SELECT guidance_written FROM imports WHERE site_id = ? AND files = ? AND undone_at IS NOT NULL"
+    for (packed,) in db.execute(query, [site.id, json.dumps([file])]):
+        undone[_in_both(offered, _unpack(packed))[0]] = True
+    return undone
 
 
 def _columns(db: Database, table: str) -> list[str]:
@@ -145,12 +154,8 @@ def _restore(db: Database, table: str, number: int) -> None:
 def _record_guidance(db: Database, entry: Entry, before: Guidance, after: Guidance) -> None:
     """Guidance is stored in blocks, so its changes are found by comparing and not by triggers."""
     written, replaced = np.ones(len(after), bool), np.zeros(len(before), bool)
-    for position, model in enumerate(before.models):
-        old, new = np.flatnonzero(before.model == position), np.flatnonzero(after.model == after.models.index(model))
-        _, in_old, in_new = np.intersect1d(_keys(before)[old], _keys(after)[new], return_indices=True)
-        old, new = old[in_old], new[in_new]
-        differs = ~np.isclose(before.values[old], after.values[new], equal_nan=True).all(axis=1)
-        written[new], replaced[old] = differs, differs
+    old, new = _in_both(before, after)
+    written[new] = replaced[old] = ~np.isclose(before.values[old], after.values[new], equal_nan=True).all(axis=1)
     if written.any():
         keys_only = replace(after, values=np.zeros(after.values.shape, np.float32))
         statement = "UPDATE imports SET guidance_written = ?, guidance_before = ? WHERE id = ?"
@@ -158,8 +163,17 @@ def _record_guidance(db: Database, entry: Entry, before: Guidance, after: Guidan
         entry.changed, entry.guidance_replaced = True, int(replaced.sum())
 
 
-def _keys(rows: Guidance) -> Ints:
-    return rows.valid * 2**34 + rows.known_at
+def _in_both(one: Guidance, other: Guidance) -> tuple[Ints, Ints]:
+    """The positions, in each, of the rows that agree in model, known_at and valid hour."""
+    models = sorted({*one.models, *other.models})
+
+    def keys(rows: Guidance) -> Ints:
+        # No two instants from 1900 to 2200 are 2**34 seconds apart.
+        model = np.array([models.index(name) for name in rows.models], np.int64)[rows.model]
+        return np.asarray((rows.valid * len(models) + model) * 2**34 + rows.known_at)
+
+    _, in_one, in_other = np.intersect1d(keys(one), keys(other), return_indices=True)
+    return in_one, in_other
 
 
 def _pack(rows: Guidance) -> bytes:

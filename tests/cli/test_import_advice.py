@@ -14,7 +14,7 @@ SETTLED_BY_OPTIONS = {
     "kelvin as celsius", "two temperatures", "only the soil", "only extremes", "two times", "two stations",
 }  # fmt: skip
 CHOSEN_AWAY = (
-    r"(\d+ (of other (stations|entities)|without a reading|without a time|merged with a row of the same time)(, )?)+"
+    r"([\d,]+ (of other (stations|entities)|without a reading|without a time|merged with a row of the same time)(, )?)+"
 )
 
 
@@ -43,10 +43,19 @@ def test_a_layout_without_its_answers_is_refused_once(cli, name):
 
 @pytest.mark.parametrize(
     "file",
-    ["davis_two_row_header.txt", "ha_change_only.csv", "jma_shift_jis.csv", "wu_table_wind_dropped.csv"],
+    [
+        "fault-files/davis_two_row_header.txt",
+        "fault-files/ha_change_only.csv",
+        "fault-files/jma_shift_jis.csv",
+        "fault-files/wu_table_wind_dropped.csv",
+        "user-files/iem_asos_jfk.txt",
+        "user-files/iem_asos_many_stations.txt",
+        "user-files/noaa_lcd_v1_atlanta_degF.csv",
+        "user-files/jena_mpi_roof_10min.csv",
+    ],
 )
 def test_a_real_file_is_refused_once(cli, shared, file):
-    follow(cli, cli("import", shared / "fault-files" / file, *HERE, code=1).stderr)
+    follow(cli, cli("import", shared / file, *HERE, code=1).stderr)
 
 
 def test_all_that_is_lacking_is_listed(cli):

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.loggers import query
 from tests.tables import table, times, write
 
 NOW = pd.Timestamp("2024-11-20T11:10Z")
@@ -210,11 +211,21 @@ def test_an_undo_forgets_the_wrong_answer_too(cli, stored):
     assert stored() == CELSIUS[:6].tolist()
 
 
-def test_imported_guidance_is_undone(cli):
-    def guidance():
-        with closing(sqlite3.connect("store.db")) as db:
-            return db.execute("SELECT t2m, wind FROM guidance ORDER BY valid").fetchall()
+def guidance():
+    return query("SELECT t2m, wind FROM guidance ORDER BY valid")
 
+
+def test_undone_guidance_stays_away_when_its_watched_file_grows(cli, daily):
+    rows = [f"2024-11-19T00:00Z,2024-11-19T0{hour}:00Z,gfs,{hour}" for hour in (1, 2)]
+    cli("sites", "watch", write(table("known_at,valid,model,t2m", rows[:1])), "--guidance")
+    daily()
+    cli("import", "--undo", "table.csv")
+    write(table("known_at,valid,model,t2m", rows))
+    assert "left out 1 rows" in daily()
+    assert guidance() == [(2, None)]
+
+
+def test_imported_guidance_is_undone(cli):
     rows = "known_at,valid,model,t2m,wind\n2024-11-19T00:00Z,2024-11-19T01:00Z,gfs,{}\n"
     cli("import", write(rows.format("3,")), "--guidance", *NEW_YORK)
     cli("import", write(rows.format("4,2\n2024-11-19T00:00Z,2024-11-19T02:00Z,icon,5,1")), "--guidance")
