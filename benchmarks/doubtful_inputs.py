@@ -3,23 +3,26 @@
 import pickle
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import typer
 from numpy.random import Generator
 
 from benchmarks.faults import FAULTS, Fault
-from benchmarks.protocol import DATA, Task, guided_tasks, history_tasks, markdown, read_guidance, read_history, seconds
+from benchmarks.protocol import (
+    Task,
+    guided_tasks,
+    history_tasks,
+    markdown,
+    young_tasks,
+)
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.cases import LONGEST_HORIZON
-from tempcast.core.clock import DAY, HOUR, Hour
+from tempcast.core.clock import DAY, Hour
 from tempcast.core.guidance import Guidance
 from tempcast.core.record import GUIDANCE_LEAD_IN, LEAD_IN, Record
-from tempcast.core.site import Site
 from tempcast.core.version import Trained
 from tempcast.engine.fitting import fit_version
 from tempcast.engine.predicting import Forecaster
@@ -35,16 +38,6 @@ class Trial:
     close: bool  # the next 12 hours are within 1 °C of the forecast made with those values missing
     told: bool
     recovered: bool
-
-
-def young_tasks() -> Iterator[Task]:
-    """Trained on their first two weeks."""
-    for row in pd.read_csv(DATA / "young/sites.csv").to_dict("records"):
-        history = read_history(DATA / f"young/{row['site']}.csv")
-        guidance = read_guidance(DATA / f"young/{row['site']}.guidance.csv.gz")
-        start = int(seconds([row["first"]])[0]) // HOUR + 14 * DAY
-        record = Record(Site(row["site"], row["lat"], row["lon"]), history, guidance=guidance)
-        yield Task(record, start, np.arange(start, history.end - 12, 13), 13, 48)
 
 
 def unguided(task: Task) -> Task:
@@ -80,7 +73,7 @@ def trial(task: Task, forecaster: Forecaster, fault: Fault, random: Generator) -
     faulty = spoilt.faulty.until(hour)
 
     def next_hours(record: Record) -> Floats:
-        return forecaster.draft(record, np.array([hour])).prediction.mean[0, :12]
+        return forecaster.draft(record, np.array([hour]), 48).prediction.mean[0, :12]
 
     later = [] if fault.of_guidance else spoilt.faulty.set_aside()
     return Trial(
@@ -151,7 +144,7 @@ def hollow_table(tasks: list[Task], seed: int) -> str:
 def main(trials: int = 30, seed: int = 0, tuning: bool = False, cache: Path | None = None) -> None:
     """--trials of each fault at each old guided site, and a third as many elsewhere. --cache keeps trained models."""
     guided, history = guided_tasks(tuning=tuning), history_tasks(tuning=tuning)
-    young = [] if tuning else list(young_tasks())
+    young = [] if tuning else young_tasks()
     print(real_weather_table([*guided, *young, *history]), hollow_table([*guided, *young], seed), sep="\n", flush=True)
     for title, tasks, count in (
         ("Guided sites", guided, trials),
