@@ -1,32 +1,20 @@
 """`daily` over many trained sites."""
 
 import shutil
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
 from benchmarks.protocol import markdown
-from benchmarks.speed.stores import PLACE, ago, relabel_backtests_as_live, write_history
+from benchmarks.speed.stores import PLACE, ago, cloned, relabel_backtests_as_live, write_history
 from benchmarks.speed.timing import call, command
 from tempcast.core.clock import DAY, YEAR
 
 MODELS = ("auto", "persistence", "climatology")
-# For each table, the columns that a clone must shift to keep its own rows apart.
-KEYS = {
-    "sites": ["id"],
-    "history": ["site_id"],
-    "versions": ["id", "site_id"],
-    "weights": ["version_id"],
-    "runs": ["id", "site_id"],
-    "forecasts": ["id", "run_id", "version_id"],
-    "extremes": ["forecast_id"],
-}
 
 
 def tables(folder: Path) -> Iterator[str]:
     one = _site(folder)
-    hundred, thousand = (_cloned(one, count) for count in (100, 1000))
+    hundred, thousand = (cloned(one, count) for count in (100, 1000))
     twin = Path(shutil.copy(hundred, folder / "twin.db"))
     alone = command(one, "forecast", "--offline", rounds=3)
     rows: list[list[object]] = [["`forecast --offline`, one site", alone, "", ""]]
@@ -55,17 +43,4 @@ def _site(folder: Path) -> Path:
     command(db, "train", *models)
     command(db, "backtest", "--from", ago(61 * DAY), "--every", DAY, *models)
     relabel_backtests_as_live(db)
-    return db
-
-
-def _cloned(one: Path, count: int) -> Path:
-    db = Path(shutil.copy(one, one.with_name(f"{count}.db")))
-    with closing(sqlite3.connect(db)) as connection, connection:
-        connection.execute("ATTACH ? AS one", [str(one)])
-        for table, keys in KEYS.items():
-            names = [column[1] for column in connection.execute(f"PRAGMA table_info({table})")]
-            shifted = {key: f"{key} + 1000 * :clone" for key in keys} | {"name": "name || :clone"}
-            values = ", ".join(shifted.get(name, f'"{name}"') for name in names)
-            clones = [{"clone": clone} for clone in range(1, count)]
-            connection.executemany(f"INSERT INTO main.{table} SELECT {values} FROM one.{table}", clones)
     return db

@@ -1,6 +1,7 @@
 """Real series, repeated to any length and moved to end now, so that live commands can be timed on them."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -17,6 +18,17 @@ from tempcast.core.clock import YEAR, iso, to_datetime64
 from tempcast.core.history import VARIABLES
 
 PLACE = ("--site", "here", "--lat", "-22.9", "--lon", "-47.1")
+# For each table, the columns that a clone must shift to keep its own rows apart.
+_KEYS = {
+    "sites": ["id"],
+    "history": ["site_id"],
+    "guidance_blocks": ["id", "site_id"],
+    "versions": ["id", "site_id"],
+    "weights": ["version_id"],
+    "runs": ["id", "site_id"],
+    "forecasts": ["id", "run_id", "version_id"],
+    "extremes": ["forecast_id"],
+}
 
 
 def write_history(path: Path, hours: int, source: str = "campinas") -> Path:
@@ -42,6 +54,19 @@ def stand_ins() -> Iterator[Any]:
 def relabel_backtests_as_live(db: Path) -> None:
     with closing(sqlite3.connect(db)) as connection:
         connection.executescript("UPDATE runs SET kind = 'live'; UPDATE forecasts SET made_at = issued * 3600")
+
+
+def cloned(one: Path, count: int) -> Path:
+    db = Path(shutil.copy(one, one.with_name(f"{one.stem}-{count}.db")))
+    with closing(sqlite3.connect(db)) as connection, connection:
+        connection.execute("ATTACH ? AS one", [str(one)])
+        for table, keys in _KEYS.items():
+            names = [column[1] for column in connection.execute(f"PRAGMA table_info({table})")]
+            shifted = {key: f"{key} + 1000000 * :clone" for key in keys} | {"name": "name || :clone"}
+            values = ", ".join(shifted.get(name, f'"{name}"') for name in names)
+            clones = [{"clone": clone} for clone in range(1, count)]
+            connection.executemany(f"INSERT INTO main.{table} SELECT {values} FROM one.{table}", clones)
+    return db
 
 
 def ago(hours: int) -> str:

@@ -172,7 +172,7 @@ def test_a_weather_model_is_scored_like_a_rival_when_asked_for_and_can_be_remove
 
 
 def test_rivals_are_watched_listed_and_removed(ours, cli, tmp_path, travel):
-    travel.move_to(int(ISSUED[-1] + 72) * 3600)
+    travel.move_to(int(TRUTH.end) * 3600)
     (tmp_path / "feed").mkdir()
     vendor().to_csv("feed/a.csv", index=False)
     cli("sites", "set", "--model", "persistence")
