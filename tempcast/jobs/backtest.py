@@ -25,6 +25,7 @@ from tempcast.engine.training import train_model
 from tempcast.jobs.train import check_hours
 from tempcast.parallel.batch import Outcome, each_pair
 from tempcast.parallel.workers import Workers
+from tempcast.plugin.registry import model_name
 from tempcast.results.replay import Replay
 from tempcast.store import forecasts
 
@@ -44,7 +45,7 @@ class Plan:
     hours: int = DEFAULT_HOURS
     train_from: When | None = None
     retrain_every: int | None = None  # days
-    options: Mapping[str, Any] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)  # KEY for every model, or MODEL.KEY for one
     label: str = ""
     final_inputs: bool = False
 
@@ -55,18 +56,32 @@ class Plan:
         if self.label:
             check_name(self.label, "label")
 
+    def options_of(self, model: str) -> dict[str, Any]:
+        """A model's own options win over those for every model."""
+        return {
+            key: value
+            for wanted in ("", model)
+            for typed, value in self.options.items()
+            for owner, _, key in [typed.rpartition(".")]
+            if owner.lower() == wanted.lower()
+        }
+
+    def check_owners(self, models: Sequence[str]) -> None:
+        for typed in self.options:
+            if (owner := typed.rpartition(".")[0]) and model_name(owner) not in models:
+                raise UsageError(f"--set {typed} is for {owner}, which is not being replayed. Add --model {owner}.")
+
     def run_of(self, model: str) -> Run:
-        options = {**self.options, **({"inputs": "final"} if self.final_inputs else {})}
+        options = {**self.options_of(model), **({"inputs": "final"} if self.final_inputs else {})}
         return Run(model, "backtest", " ".join(f"{key}={options[key]}" for key in sorted(options)), self.label)
 
 
 def backtest(
     workspace: Workspace, sites: Sequence[Site], models: Sequence[str], plan: Plan, workers: Workers | None = None
 ) -> list[Outcome[Replay]]:
-    lineups = {
-        lineup.name: lineup
-        for lineup in (Lineup.of(model, plan.options).complete() for model in models or [DEFAULT_MODEL])
-    }
+    names = [model_name(model) for model in models or [DEFAULT_MODEL]]
+    plan.check_owners(names)
+    lineups = {name: Lineup.of(name, plan.options_of(name)).complete() for name in names}
 
     def prepare(site: Site, model: str) -> Callable[[], tuple[Replay, list[Forecasts]]]:
         issued = _issue_hours(workspace, site, plan)
@@ -105,7 +120,7 @@ def _replay(record: Record, model: str, plan: Plan, issued: Ints, train_from: Ho
     stretches = np.split(issued, np.flatnonzero(np.diff(terms)) + 1)
     for stretch in track(stretches, f"Replaying {model}") if plan.retrain_every else stretches:
         known = record.until(int(stretch[0])).since(train_from)
-        trained = train_model(known, model, plan.options, plan.hours)
+        trained = train_model(known, model, plan.options_of(model), plan.hours)
         for batch in np.array_split(stretch, -(-len(stretch) // _ISSUES_AT_ONCE)):
             parts.append(forecast_from(trained, record, batch, run, plan.hours, clock.now()))
     errors = np.concatenate([part.t2m - record.truth.t2m_at(part.valid) for part in parts])

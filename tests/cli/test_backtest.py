@@ -86,3 +86,14 @@ def test_a_refused_backtest_keeps_the_earlier_one(cli, options, code, message):
     before = exported(cli)
     assert message in cli("backtest", "--model", "persistence", *options, code=code).stderr
     assert exported(cli).equals(before)
+
+
+def test_an_option_can_be_set_for_one_model_of_several(cli):
+    both = ("backtest", "--from", FROM, "--every", 100, "--model", "auto", "--model", "persistence", "--format", "json")
+    replays = json.loads(cli(*both, "--set", "AUTO.members=climatology").stdout)
+    assert [(each["model"], each["options"]) for each in replays] == [
+        ("auto", "members=climatology"),
+        ("persistence", ""),
+    ]
+    assert "Bad option for persistence" in cli(*both, "--set", "members=climatology", code=2).stderr
+    assert "Add --model local" in cli(*both, "--set", "local.width=3", code=2).stderr

@@ -12,7 +12,6 @@ from tempcast.cli.options import (
     JobsOption,
     ModelsOption,
     SchedulerOption,
-    SetOption,
     SiteOption,
     ToOption,
     pairs,
@@ -33,7 +32,10 @@ def backtest(
     hours: HoursOption = 48,
     train_from: Annotated[str | None, typer.Option(metavar="TIME", help="Use no data before this.")] = None,
     retrain_every: Annotated[int | None, typer.Option(min=1, metavar="DAYS", help="[default: never]")] = None,
-    options: SetOption = None,
+    options: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="[MODEL.]KEY=VALUE", help="An option of every model, or of one."),
+    ] = None,
     label: Annotated[str, typer.Option(help="Keeps this backtest apart from others of the model.")] = "",
     final_inputs: Annotated[
         bool, typer.Option("--final-inputs", help="Feed the reanalysis, as the papers do. It flatters the scores.")
