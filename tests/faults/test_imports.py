@@ -217,6 +217,7 @@ def guidance():
 
 def test_undone_guidance_stays_away_when_its_watched_file_grows(cli, daily):
     rows = [f"2024-11-19T00:00Z,2024-11-19T0{hour}:00Z,gfs,{hour}" for hour in (1, 2)]
+    logged()
     cli("sites", "watch", write(table("known_at,valid,model,t2m", rows[:1])), "--guidance")
     daily()
     cli("import", "--undo", "table.csv")
