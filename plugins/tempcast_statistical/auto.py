@@ -13,8 +13,8 @@ from tempcast.core.clock import DAY
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
 from tempcast.plugin import Cases, Needs, Options, Prediction, Split, State
 
-_PRIOR_DAYS = 5
-_PRIOR_CORRELATION = 0.5
+_CLAIM_DAYS, _REDUNDANCY_DAYS = 5, 100  # how many days of data the two assumptions in _covariance are worth
+_MOST_CORRELATION = 0.9
 _LEAST_WEIGHT = 0.01  # so that a member can take over when the others are unsure
 _USUAL_ERROR = 2.5  # °C, for a member that gives no spread
 
@@ -74,18 +74,25 @@ class Auto:
 
 
 def _covariance(errors: Floats, cases: Cases, usual: Floats, kept: Mask) -> Floats:
-    """Of the members' errors, (leads, members, members), shrunk toward what their own spreads claim."""
+    """Of the members' errors at and near each lead, (leads, members, members).
+
+    Until the data says otherwise, a member errs as much as it claims to, and adds nothing to a better one.
+    """
     known = kept & ~np.isnan(errors.sum(axis=2))
-    errors = np.where(known[:, :, None], errors, 0)
+    relative = np.where(known[:, :, None], errors / usual, 0)
     nearby = np.abs(cases.leads[:, None] - cases.leads) <= cases.leads[:, None] // 4
-    relative = errors / usual
-    products = np.tensordot(nearby, np.einsum("clm,cln->lmn", relative, relative), 1)
     counts = (nearby @ known.sum(axis=0))[:, None, None]
-    cases_a_day = max(1, len(cases)) / max(1, len(np.unique(cases.issued // DAY)))
-    prior_weight = _PRIOR_DAYS * cases_a_day * nearby.sum(axis=1)[:, None, None]
-    prior = _PRIOR_CORRELATION + (1 - _PRIOR_CORRELATION) * np.eye(errors.shape[2])
-    shrunk: Floats = (products + prior_weight * prior) / (counts + prior_weight)
-    return (shrunk * usual[:, :, None] * usual[:, None, :]).astype(np.float32)
+    measured = np.tensordot(nearby, np.einsum("clm,cln->lmn", relative, relative), 1) / np.maximum(counts, 1)
+    days = len(np.unique(cases.issued[known.any(axis=1)] // DAY)) * (counts > 0)
+
+    identity = np.eye(errors.shape[2])
+    variance = (days * measured.diagonal(axis1=1, axis2=2)[:, None] + _CLAIM_DAYS) / (days + _CLAIM_DAYS)
+    own = np.sqrt(measured.diagonal(axis1=1, axis2=2)[:, None] + 1e-9)
+    sizes = np.sqrt(variance) * usual[:, None, :]
+    # With this correlation, the best blend of two members is the better one alone.
+    redundant = np.maximum(np.minimum(np.minimum(sizes / sizes.mT, sizes.mT / sizes), _MOST_CORRELATION), identity)
+    correlation = (days * measured / (own * own.mT) + _REDUNDANCY_DAYS * redundant) / (days + _REDUNDANCY_DAYS)
+    return np.asarray(correlation * sizes * sizes.mT, np.float32)
 
 
 def _best_weights(covariance: Floats) -> Floats:

@@ -23,7 +23,6 @@ _CASES_FOR_OFFSETS = 1500
 _FEWEST_CASES = 40  # for a regime to get paths of its own
 _UNSEEN_REGIME_WIDENING = 1.3
 _MEAN_SIZE = 0.8  # of an error, in standard deviations
-_W, _U = 1.0, 0.0
 # How many days of errors each assumption is worth: the prior size, paths like noise, no bias, and no pattern in size.
 _PRIOR_SIZE, _PRIOR_PATHS, _NO_BIAS, _NO_PATTERN = 6, 8, 30, 40
 _PRIOR_WIDENING = 1.4  # for a model that gives no spread
@@ -79,7 +78,7 @@ def _fit_regime(held_out: Examples, prediction: Prediction) -> dict[str, Floats 
     if prediction.spread is None:
         prior = _PRIOR_WIDENING * np.fmax(measured, 2.4 * np.sqrt(1 - np.exp(-held_out.cases.leads / 12)))
     else:
-        prior = np.full(len(measured), _MEAN_SIZE * _W)
+        prior = np.full(len(measured), _MEAN_SIZE)
     size = np.maximum(np.where(np.isnan(measured), prior, measured), 0.01)
     days_at_lead = days * known.sum(axis=0) / known.sum(axis=0).max(initial=1).clip(1)
     pattern = _fit_pattern(valid, np.abs(errors) / size, days)
@@ -92,7 +91,7 @@ def _fit_regime(held_out: Examples, prediction: Prediction) -> dict[str, Floats 
     added = max(_MEMBERS - len(kept), round(len(kept) * _PRIOR_PATHS / max(days, 1)))
     noise = _noise(len(kept) + added, len(size))
     return {
-        "size": (days_at_lead * size + _PRIOR_SIZE * prior) / (days_at_lead + _PRIOR_SIZE) * (1 + _U / (days + 5)),
+        "size": (days_at_lead * size + _PRIOR_SIZE * prior) / (days_at_lead + _PRIOR_SIZE),
         "pattern": pattern,
         "paths": np.clip(np.vstack([_bridged(paths[kept], noise[added:]), noise[:added]]), -50, 50).astype(np.float16),
         "hours": np.append(issued[kept], 7 * np.arange(added)) % DAY,

@@ -21,10 +21,10 @@ from tempcast.learning.regression import Ridge, crossed
 
 _LEFT_BEHIND = 36  # hours older than the freshest model
 _DAILY_TERMS, _TERMS = 7, 21
-# How many days of data each assumption is worth: no bias, no daily or seasonal cycle in it, and equal weights.
-_NO_BIAS, _NO_CYCLE, _NO_OFFSET, _EQUAL_WEIGHTS = 3, 2, 0.5, 10
+# How many days of data each assumption is worth: no bias, no cycle in it, no offset of a model, and equal weights.
+_NO_BIAS, _NO_CYCLE, _NO_OFFSET, _EQUAL_WEIGHTS = 5, 1.3, 1, 12
 _LEAST_WEIGHT = 0.05
-_STEADY = 0.2
+_MIDDLING = 0.8  # a pull toward equal weights that no amount of data removes, because the models change
 
 
 @dataclass(frozen=True)
@@ -36,32 +36,32 @@ class Consensus:
     valid: Ints
 
     @classmethod
-    def of(cls, state: State, cases: Cases, leads: Ints | None = None, *, earlier: int = 0) -> Consensus:
-        """`leads` and `earlier` are as in `Cases.guidance`."""
+    def of(cls, state: State, cases: Cases, leads: Ints | None = None) -> Consensus:
+        """`leads` are as in `Cases.guidance`."""
         valid = cases.issued[:, None] + (cases.leads if leads is None else leads)
-        return cls(state, current(cases.guidance(leads, earlier=earlier)), valid)
+        return cls(state, current(cases.guidance(leads)), valid)
 
     @cached_property
     def t2m(self) -> Floats:
-        return self._average(self._corrected)
+        return self.average(self._corrected)
 
     @cached_property
     def d2m(self) -> Floats:
-        return self._average(self.outlook.d2m)
+        return self.average(self.outlook.d2m)
 
     @cached_property
     def wind(self) -> Floats:
-        return self._average(self.outlook.wind)
+        return self.average(self.outlook.wind)
 
     @cached_property
     def cloud(self) -> Floats:
-        return self._average(self.outlook.cloud)
+        return self.average(self.outlook.cloud)
 
     @cached_property
     def heading(self) -> tuple[Floats, Floats]:
         """The sine and cosine of the wind's direction. Both shrink toward 0 where the models disagree."""
         angle = np.radians(self.outlook.direction)
-        return self._average(np.sin(angle)), self._average(np.cos(angle))
+        return self.average(np.sin(angle)), self.average(np.cos(angle))
 
     @cached_property
     def age(self) -> Floats:
@@ -71,7 +71,7 @@ class Consensus:
     @cached_property
     def disagreement(self) -> Floats:
         """The standard deviation of the models' temperatures, once each has lost its offset."""
-        return np.sqrt(self._average((self._corrected - self.t2m[:, :, None]) ** 2))
+        return np.sqrt(self.average((self._corrected - self.t2m[:, :, None]) ** 2))
 
     @cached_property
     def support(self) -> Floats:
@@ -79,9 +79,9 @@ class Consensus:
         weights = self.state.arrays["weight"][:-1]
         return np.asarray(~np.isnan(self.outlook.t2m) @ self._as_known @ weights / max(weights.sum(), 1e-6))
 
-    def without(self, models: Mask) -> Consensus:
-        """With no temperature from these (cases, hours, models)."""
-        return replace(self, outlook=replace(self.outlook, t2m=np.where(models, np.nan, self.outlook.t2m)))
+    def average(self, values: Floats) -> Floats:
+        """The weighted mean over the last axis, which runs over the outlook's models."""
+        return _weighted_mean(values, self.state.arrays["weight"][self._rows])
 
     def departures(self, field: str) -> Floats:
         """How far each known model lies from the consensus, (cases, hours, known models). 0 where it is absent."""
@@ -101,9 +101,6 @@ class Consensus:
     @cached_property
     def _corrected(self) -> Floats:
         return self.outlook.t2m - _bias_at(self.state.arrays["bias"][self._rows], self.valid)
-
-    def _average(self, values: Floats) -> Floats:
-        return _weighted_mean(values, self.state.arrays["weight"][self._rows])
 
 
 def fit_consensus(examples: Examples) -> State:
@@ -136,7 +133,7 @@ def current(outlook: Outlook) -> Outlook:
     return replace(outlook, **{name: np.where(stale, np.nan, getattr(outlook, name)) for name in names})
 
 
-def days_in(valid: Ints, known: Mask) -> float:
+def _days_in(valid: Ints, known: Mask) -> float:
     """How many days the known hours would fill, each hour counted once."""
     return len(np.unique(valid[known])) / DAY
 
@@ -150,7 +147,7 @@ def _fit_weights(errors: Floats, valid: Ints) -> Floats:
     # Moving weight onto a model moves the mean by that model's departure from it.
     departures = or_zero(errors - mean[:, :, None])[known]
     size = np.square(departures).sum() / (~np.isnan(errors)).sum()
-    penalty = known.sum() * (size + 0.01) * (_EQUAL_WEIGHTS / days_in(valid, known) + _STEADY)
+    penalty = known.sum() * (size + 0.01) * (_EQUAL_WEIGHTS / _days_in(valid, known) + _MIDDLING)
     shifts = Ridge(departures).solve(-mean[known][:, None], penalty)[:, 0]
     present = (~np.isnan(errors)).sum() / known.sum()
     return np.maximum(1 + present * shifts, _LEAST_WEIGHT).astype(np.float32)
@@ -163,7 +160,7 @@ def _fit_bias(errors: Floats, valid: Ints, level_prior: float, cycle_prior: floa
     counts = np.bincount(valid[known] - first)
     means = np.bincount(valid[known] - first, errors[known])[counts > 0] / counts[counts > 0]
     hours = first + np.flatnonzero(counts)
-    reach = np.full(_TERMS, cycle_prior**-0.5, np.float32) * np.tile(np.float32([1, 1, 0.6, 0.4, 1, 0.6, 0.4]), 3)
+    reach = np.full(_TERMS, cycle_prior**-0.5, np.float32) * np.tile(np.float32([1, 1, 0.65, 0.4, 1, 0.65, 0.4]), 3)
     reach[0] = level_prior**-0.5
     reach[_DAILY_TERMS:] *= 0.4 * covers_year(hours)
     return np.asarray(reach * Ridge(_basis(hours) * reach).solve(means[:, None], DAY)[:, 0])

@@ -5,6 +5,7 @@ Their numbers were fitted on short stretches of New York and Budva from before t
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -21,7 +22,9 @@ AFTER = 6  # hours of guidance past the horizon that are read
 _EARLIER_RUNS = {12: 0.08, 24: 0.22}  # hours earlier, and that run's share
 _FORGETTING = 0.8  # what a day's errors count for, against the next day's
 _NO_LEVEL, _NO_CYCLE = 4, 9  # days of data that "no recent bias" is worth
-_DAY, _SMOOTH, _DAMP = 0.3, 0.1, 0.09
+_NEXT_HOURS = 0.07  # the share of each neighbouring hour
+_LAST_WEEK = 0.06 / 48  # the share of the last week's mean, for each hour of the guidance's age
+_LAST_DAY = 0.25  # the share of the last day's miss that is carried on
 
 
 @dataclass(frozen=True)
@@ -60,15 +63,15 @@ class FirstGuess:
         course, leads = self.course, self.cases.leads
         # The newest run overshoots: it gains from earlier runs, from smoothing and, far ahead, from the last week.
         steadied = sum(share * self.revisions[hours] for hours, share in _EARLIER_RUNS.items())
-        steadied += _SMOOTH * (course.change(-1) + course.change(1))
-        steadied += _DAMP * self.age / 48 * or_zero(self.by_hour(course.past) - course.at())
+        steadied += _NEXT_HOURS * (course.change(-1) + course.change(1))
+        steadied += _LAST_WEEK * self.age * or_zero(self.by_hour(course.past) - course.at())
         # The last day's mean miss fades over days, and the newest miss over hours.
         usual = self.usual_miss[:, (leads - 1) % DAY]
         unusual = self.misses - np.tile(self.usual_miss, WINDOW // DAY)
         last_day = np.nansum(unusual[:, -DAY:], axis=1, keepdims=True) / DAY
         newest = or_zero(carry_forward(unusual, axis=1)[0][:, -1:])
         carried = 0.5 * np.exp(-self.since / 2.5) + 0.45 * np.exp(-self.since / 12)
-        later = steadied + _DAY * last_day * np.exp(-leads / 48)
+        later = steadied + _LAST_DAY * last_day * np.exp(-leads / 48)
         guess = course.at() + usual + carried * newest + (1 - carried) * later
         return np.asarray(guess, np.float32)
 
@@ -98,13 +101,17 @@ class FirstGuess:
         return self.ahead(self.near.age)
 
     @cached_property
+    def models(self) -> list[str]:
+        """The weather models that have a value at any case and lead."""
+        is_absent = np.isnan(self.ahead(self.near.outlook.t2m)).all(axis=(0, 1))
+        return list(compress(self.near.outlook.models, ~is_absent))
+
+    @cached_property
     def revisions(self) -> dict[int, Floats]:
-        """What the consensus said so many hours earlier, minus what it says now."""
-        gone = np.isnan(self.ahead(self.near.outlook.t2m))
-        return {
-            hours: or_zero(Consensus.of(self.state, self.cases, earlier=hours).without(gone).t2m - self.course.at())
-            for hours in _EARLIER_RUNS
-        }
+        """What the models said so many hours earlier, minus what they say now. 0 for one that had not said it."""
+        now = self.ahead(self.near.outlook.t2m)
+        earlier = {hours: self.cases.guidance(earlier=hours).t2m for hours in _EARLIER_RUNS}
+        return {hours: self.near.average(np.where(np.isnan(then), now, then) - now) for hours, then in earlier.items()}
 
     @cached_property
     def misses(self) -> Floats:

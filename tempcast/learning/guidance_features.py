@@ -12,7 +12,7 @@ from tempcast.core.clock import DAY, YEAR
 from tempcast.learning.first_guess import AFTER, WINDOW, Course, FirstGuess
 
 AGE = 0  # the position of the guidance's age among the features
-_MAIN, _OTHER, _MINOR, _SLOW = 2, 1, 0.2, 0.1
+_MAIN, _OTHER, _MINOR, _SLOW = 2.5, 1, 0.45, 0.03
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,14 @@ def describe(guess: FirstGuess, *, seasonal: bool) -> GuidanceFeatures:
 
     main = [
         *(cloud.at(), cloud.last_hours(), _root(wind.at()), wind.last_hours(), _root(t2m.at() - d2m.at())),
-        *(t2m.at() - _mean(t2m.past), t2m.at() * seasonal),
+        *(t2m.at() - _mean(t2m.past), t2m.at() * seasonal, day_around.mean(axis=0)),
+        *(*(t2m.change(hours) for hours in (-3, -1, 1)), *guess.revisions.values()),
     ]
     other = [
-        *(day_around.mean(axis=0), np.ptp(day_around, axis=0), *(t2m.change(hours) for hours in (-DAY, -3, -1, 1))),
+        *(sun[0], sun[2], sun[1] * (100 - cloud.at())),
+        *(np.ptp(day_around, axis=0), t2m.change(-DAY), *_newest(guess)),
         *(sine, cosine, east.at(), north.at(), (sun[1] == 0) * clear_and_calm, np.exp(-wind.at() / 1.5)),
-        *(*guess.revisions.values(), guess.ahead(near.disagreement), *_columns(guess.ahead(near.departures("t2m")))),
+        *(guess.ahead(near.disagreement), *_columns(guess.ahead(near.departures("t2m")))),
         *(*_columns(harmonics(cases.valid, DAY, 2)), *_columns(harmonics(cases.valid, YEAR, 1) * seasonal)),
     ]
     minor: list[Floats | Ints] = [
@@ -47,7 +49,7 @@ def describe(guess: FirstGuess, *, seasonal: bool) -> GuidanceFeatures:
         *(field.change(hours) for field in (d2m, wind, cloud) for hours in (-DAY, -6, 3)),
         *(2 * sine * cosine, cosine**2 - sine**2),
         *(east.last_hours(), north.last_hours(), east.change(3), north.change(3)),
-        *(d2m.at() - _mean(d2m.past), sun[0], sun[2], sun[1] * (100 - cloud.at()), cases.leads),
+        *(d2m.at() - _mean(d2m.past), cases.leads),
         *(column for field in ("d2m", "wind", "cloud") for column in _columns(guess.ahead(near.departures(field)))),
     ]
     groups: list[tuple[float, Sequence[Floats | Ints]]] = [
@@ -63,14 +65,19 @@ def describe(guess: FirstGuess, *, seasonal: bool) -> GuidanceFeatures:
     )
 
 
+def _newest(guess: FirstGuess) -> list[Floats]:
+    """The last hours' misses, fading with the lead. A noisy thermometer's newest one counts for less."""
+    newest, last_hours = or_zero(carry_forward(guess.misses, axis=1)[0][:, -1:]), or_zero(_mean(guess.misses[:, -4:]))
+    return [newest * np.exp(-guess.since / 2), newest * np.exp(-guess.since / 8), last_hours * np.exp(-guess.since / 5)]
+
+
 def _recent(guess: FirstGuess, d2m: Course) -> list[Floats]:
     """What the site has measured, mostly fading with the lead."""
     cases, misses, leads = guess.cases, guess.misses, guess.cases.leads
-    newest, fading = or_zero(carry_forward(misses, axis=1)[0][:, -1:]), np.exp(-leads / 12, dtype=np.float32)
+    fading = np.exp(-leads / 12, dtype=np.float32)
     pressure = cases.past("sp", WINDOW)
     return [
-        *(np.exp(-guess.since / 6), newest * np.exp(-guess.since / 6), newest * np.exp(-guess.since / 18)),
-        or_zero(_mean(misses[:, -6:])) * fading,
+        np.exp(-guess.since / 6),
         or_zero(_mean(misses[:, -DAY:])) * np.exp(-leads / 48),
         or_zero(cases.past("t2m", 1) - guess.course.at()) * np.exp(-leads / 6),
         *(or_zero(guess.by_hour(misses[:, -days * DAY :])) for days in (1, 3)),

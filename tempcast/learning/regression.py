@@ -8,7 +8,7 @@ import numpy as np
 from tempcast.core.arrays import Floats, known_mean
 
 _FURTHEST = 5  # standard deviations; an input beyond all experience must not be extrapolated on
-_INPUTS_READ, _SPARSE_REACH = (4, 12), 1.6
+_INPUTS_READ, _SPARSE_REACH = (3, 10), 1.8
 _MOST_PASSES, _PULL_LEFT = 30, 0.01
 
 
