@@ -41,7 +41,7 @@ def test_it_beats_raw_guidance_with_an_honest_range(budva):
     [
         (lambda given: replace(given, models=tuple(map(str.upper, given.models))), "No correction has been learned"),
         (lambda given: given.where(given.model == 1), "Missing from the guidance"),
-        (lambda given: replace(given, known_at=given.known_at + 30 * 3600), "They come from history"),
+        (lambda given: replace(given, known_at=given.known_at + 30 * 3600), "They come from earlier days"),
         (lambda given: given.where(given.valid < 0), "no current guidance"),
     ],
 )
