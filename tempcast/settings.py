@@ -20,6 +20,9 @@ class Settings(BaseModel):
     unit: Unit = Unit.C
     reports: Path | None = None
     alert_urls: tuple[SecretStr, ...] = ()
+    mqtt_url: SecretStr | None = None
+    mqtt_discovery_prefix: str = Field("homeassistant", pattern=r"^[\w/-]+$")
+    webhook_url: SecretStr | None = None
 
     archive_url: str = "https://archive-api.open-meteo.com/v1/archive"
     forecast_url: str = "https://api.open-meteo.com/v1/forecast"

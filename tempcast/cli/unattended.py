@@ -6,7 +6,7 @@ from collections.abc import Callable
 from tempcast.cli import notes, session
 from tempcast.core.errors import TempcastError
 lazy from tempcast.archive.workspace import Workspace
-lazy from tempcast.reports.delivery import alerting_failure
+lazy from tempcast.reports.delivery.alerts import alerting_failure
 lazy from tempcast.reports.terminal.run import describe_failure, describe_run
 lazy from tempcast.results.run import RunLog
 

@@ -26,6 +26,7 @@ from tempcast.store import rivals, sites
 from tempcast.store.database import transaction
 from tempcast.store.rivals import Rival
 lazy from tempcast.jobs.forecast import follow_settings
+lazy from tempcast.jobs.scheduled.pushing import withdraw
 lazy from tempcast.jobs.train import check_hours
 
 
@@ -156,6 +157,7 @@ def _delete_reports(workspace: Workspace, site: Site) -> None:
     for path in (json, page, index) if page.exists() else (json,):
         if not workspace.is_store(path):
             path.unlink(missing_ok=True)
+    withdraw(workspace.settings, site)
 
 
 def _models(typed: str) -> tuple[str, ...]:

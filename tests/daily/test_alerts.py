@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tempcast.reports import delivery
+from tempcast.reports.delivery import sending
 from tests.loggers import add_site, everything, query
 
 pytestmark = pytest.mark.usefixtures("orchard")
@@ -88,7 +88,7 @@ def test_a_store_that_cannot_be_opened_is_alerted(cli, receiver):
 
 
 def test_a_silent_destination_is_given_up_on(cli, shared, receiver, monkeypatch):
-    monkeypatch.setattr(delivery, "LONGEST_SEND", 0.1)
+    monkeypatch.setattr(sending, "LONGEST_SEND", 0.1)
     receiver.slow = {"s3cret-token"}
     for number in range(4):
         add_site(cli, shared, f"site{number}", days=12)

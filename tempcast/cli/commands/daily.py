@@ -15,7 +15,7 @@ from tempcast.cli.options import (
 from tempcast.cli.unattended import run_unattended
 lazy from tempcast.jobs import daily as job
 lazy from tempcast.parallel.workers import Workers
-lazy from tempcast.reports.delivery import send_test
+lazy from tempcast.reports.delivery.alerts import send_test
 lazy from tempcast.reports.phrases import counted
 
 

@@ -15,7 +15,7 @@ from tempcast.core.site import Site
 from tempcast.core.situation import Situation
 from tempcast.engine.alerting import due_alerts
 from tempcast.reports.alerts import Message, digest, notice_alert, trouble_alert, weather_alert
-from tempcast.reports.delivery import AlertUrl, alert_urls
+from tempcast.reports.delivery.alerts import AlertUrl, alert_urls
 from tempcast.reports.phrases import MOST_LISTED
 from tempcast.results.run import RunLog
 from tempcast.store import alerts, notices

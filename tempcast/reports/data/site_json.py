@@ -73,6 +73,8 @@ def peak_fields(prospect: Prospect, situation: Situation, odds: Odds | None = No
         "onset": onset and iso_instant(onset),
         "others": [{"threshold": round(each.threshold, 3), "chance": round(each.chance, 3)} for each in peak.others],
         "name": period_name(prospect, situation),
+        "position": prospect.position,
+        "at_risk": prospect.at_risk,
         "past_since": since and iso_instant(since),
         "alert": prospect.watched and situation.site.thresholds.is_alarming(peak.chance),
     }

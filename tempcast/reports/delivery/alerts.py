@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from pydantic import SecretStr
-from tempcast.reports.delivery.sending import discreetly, unlogged
 lazy import apprise
 
 from tempcast.core import clock
 from tempcast.core.attempts import attempt
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.reports.alerts import Message
+from tempcast.reports.delivery.sending import discreetly, unlogged
 from tempcast.settings import Settings
 
 log = logging.getLogger(__name__)
