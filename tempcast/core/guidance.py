@@ -58,7 +58,8 @@ class Guidance:
         return type(self)(models, model, self.known_at[keep], self.valid[keep], self.values[keep], aside)
 
     def known_by(self, cutoff: Instant) -> Self:
-        return self.where(self.known_at <= cutoff)
+        known = self.known_at <= cutoff
+        return self if known.all() else self.where(known)
 
     def outlook(self, valid: Ints, cutoff: Ints) -> Outlook:
         """For hours (cases, leads), each model's newest value known by that case's cut-off."""
@@ -86,12 +87,11 @@ class Guidance:
     @cached_property
     def _tables(self) -> list[tuple[Ints, Floats]]:
         """For each model, its sorted keys and their (fields and age, rows), led by a row that stands for "none"."""
-        keys = _key(self.valid, self.known_at)
-        table = np.column_stack([self.values, self.valid - self.known_at / HOUR]).astype(np.float32)
-        tables = []
+        keys, tables = _key(self.valid, self.known_at), []
         for rows in self.rows_of:
-            lead_in = np.full((1, table.shape[1]), np.nan, np.float32)
-            tables.append((np.append(np.iinfo(np.int64).min, keys[rows]), np.vstack([lead_in, table[rows]]).T.copy()))
+            table = np.full((len(FIELDS) + 1, len(rows) + 1), np.nan, np.float32)
+            table[:-1, 1:], table[-1, 1:] = self.values.take(rows, axis=0).T, self.valid[rows] - self.known_at[rows] / HOUR
+            tables.append((np.append(np.iinfo(np.int64).min, keys[rows]), table))
         return tables
 
 

@@ -11,7 +11,7 @@ from tempcast.core.clock import EARLIEST, LATEST, Hour
 from tempcast.core.guidance import Guidance
 from tempcast.core.site import Site
 from tempcast.store.database import Database, transaction
-from tempcast.store.guidance_blocks import LONGEST_BLOCK, pack, storable, unpack
+from tempcast.store.guidance_blocks import LONGEST_BLOCK, pack, storable, trimmed, unpack
 
 _BLOCK = "first, last, known_at, known_step, fields"
 # A block's length is bounded so that the index on `last` can find those that touch a period.
@@ -28,10 +28,8 @@ def load(db: Database, site: Site, start: Hour = EARLIEST, end: Hour = LATEST) -
     # In order of name, so that a forecast does not depend on which model reached the store first.
     models = sorted({block[0] for block in blocks})
     model = np.array([models.index(block[0]) for block in blocks], np.int64)
-    block, known_at, valid, values = unpack([block[1:] for block in blocks])
-    wanted = (valid >= start) & (valid <= end)
-    keep = slice(None) if wanted.all() else wanted
-    return Guidance(tuple(models), model[block[keep]], known_at[keep], valid[keep], values[keep])
+    block, known_at, valid, values = unpack([trimmed(block[1:], int(start), int(end)) for block in blocks])
+    return Guidance(tuple(models), model[block], known_at, valid, values)
 
 
 def span(db: Database, site: Site) -> tuple[Hour, Hour] | None:

@@ -18,6 +18,7 @@ LONGEST_BLOCK = 192  # hours; two such blocks fill one of SQLite's pages
 
 # Each value is a big-endian 16-bit count of hundredths above -200, and 0 means none.
 _WORD, _ZERO = np.dtype(">u2"), 20_000
+_VALUES = np.append(np.nan, (np.arange(1, 2**16) - _ZERO) / 100)
 
 
 def storable(values: Floats) -> Floats:
@@ -44,12 +45,20 @@ def unpack(blocks: Sequence[Block]) -> tuple[Ints, Ints, Ints, Floats]:
     """For each row: its block's position, known_at, valid and the values."""
     first, last, known_at, step = np.array([block[:4] for block in blocks], np.int64).reshape(-1, 4).T
     lengths = last - first + 1
-    block = np.repeat(np.arange(len(blocks)), lengths)
-    offset = np.arange(len(block)) - (np.cumsum(lengths) - lengths)[block]
+    block, begins = np.arange(len(blocks)).repeat(lengths), np.cumsum(lengths) - lengths
+    valid = np.arange(len(block)) + (first - begins).repeat(lengths)
     words = np.frombuffer(b"".join(block[4] for block in blocks), _WORD).reshape(-1, len(FIELDS))
-    values = (words - float(_ZERO)) / 100
-    values[words == 0] = np.nan
-    return block, known_at[block] + offset * step[block], first[block] + offset, values
+    known_at = (known_at - step * first).repeat(lengths) + step.repeat(lengths) * valid
+    return block, known_at, valid, _VALUES.take(words)
+
+
+def trimmed(block: Block, start: int, end: int) -> Block:
+    """The part of a block that is valid from `start` to `end`, which it must touch."""
+    first, last, known_at, step, words = block
+    if start <= first and last <= end:
+        return block
+    start, end, size = max(first, start), min(last, end), len(FIELDS) * _WORD.itemsize
+    return start, end, known_at + step * (start - first), step, words[size * (start - first) : size * (end + 1 - first)]
 
 
 def _stretches(series: Ints, valid: Ints) -> tuple[Ints, Mask]:
