@@ -129,14 +129,15 @@ class Cells:
     """Terms summed for each week and each value of a coordinate, so that any axis over it can be read."""
 
     def __init__(self, terms: Terms, issued: Ints, coordinate: Ints, stretch: Stretch) -> None:
-        self._scores, size = tuple(terms), int(coordinate.max(initial=0)) + 1
-        stacked = np.array(list(terms.values()))
-        known = ~np.isnan(stacked)
-        stacked[~known] = 0
-        shape = size, len(terms), stretch.weeks
-        cell = (coordinate * len(terms) + np.arange(len(terms))[:, None]) * stretch.weeks + stretch.week_of(issued)
-        both = (np.bincount(cell.ravel(), part.ravel(), math.prod(shape)) for part in (stacked, known))
-        self._sums = np.stack([part.reshape(shape) for part in both], axis=2)
+        self._scores, shape = tuple(terms), (int(coordinate.max(initial=0)) + 1, stretch.weeks)
+        cell, cells = coordinate * stretch.weeks + stretch.week_of(issued), math.prod(shape)
+        sums = np.empty((len(terms), 2, cells))
+        sums[:, 0] = [np.bincount(cell, each, cells) for each in terms.values()]
+        sums[:, 1] = np.bincount(cell, minlength=cells)
+        for at in np.flatnonzero(np.isnan(sums[:, 0]).any(axis=1)):  # the few scores that some cases lack
+            known = ~np.isnan(each := terms[self._scores[at]])
+            sums[at] = np.bincount(cell[known], each[known], cells), np.bincount(cell[known], minlength=cells)
+        self._sums = np.moveaxis(sums.reshape(len(terms), 2, *shape), 2, 0)
 
     def by(self, axis: Axis, only: Container[str] | None = None) -> Weekly:
         wanted = [at for at, name in enumerate(self._scores) if only is None or name in only]
