@@ -18,7 +18,7 @@ from tempcast.verification import scores
 from tempcast.verification.axes import ALL
 from tempcast.verification.tally import Cells, Stretch
 
-TRIALS = 4000
+TRIALS = 2000
 SCORES = ("bias", "mae", "rmse", "skill")
 
 _PARTS = 8  # of a forecast's 48 hours, within each of which the error is the same
