@@ -54,13 +54,18 @@ class World:
         random = np.random.default_rng(0)
         own, rival = World(1, None, self.memory, self.shared).errors(random, 400_000)
         rmse = np.sqrt(np.mean(own**2))
-        true = {"bias": _BIAS, "mae": np.abs(own).mean(), "rmse": rmse, "skill": 1 - rmse / np.sqrt(np.mean(rival**2))}
+        true: dict[str, float] = {
+            "bias": _BIAS,
+            "mae": float(np.abs(own).mean()),
+            "rmse": rmse,
+            "skill": 1 - rmse / np.sqrt(np.mean(rival**2)),
+        }
         held = np.zeros(len(SCORES))
         for _ in range(trials):
             days = self.days or int(random.integers(28, 32))
             issued = (DAY * (random.integers(7) + np.arange(days))).repeat(_PARTS)
             weeks = [
-                Cells(terms, issued, np.zeros_like(issued), Stretch(issued[0], issued[-1])).by(ALL)
+                Cells(terms, issued, np.zeros_like(issued), Stretch(0, int(issued[-1]))).by(ALL)
                 for own, rival in zip(*self.errors(random, days), strict=True)
                 for terms in [scores.accuracy(own.ravel()) | scores.skill(own.ravel(), rival.ravel())]
             ]

@@ -168,20 +168,20 @@ class Contest:
 
         def counts(own: Timetable) -> Mask:
             if self.rules.every_forecast or not rounds.is_frequent(own):
-                return np.ones(len(own.issued), bool)
+                return own.is_newest
             others = [run for run in self.all_runs if run != own.run and (run.model in site.models or not site.models)]
             return rounds.counted(own, list(map(timetable, others)), site.clock)
 
         counted, loaded, uncounted = {run: counts(timetable(run)) for run in runs}, {}, 0
+        around = self.clip(Stretch(within.first - DAY, within.last + DAY))
         for run in runs:
-            own, wanted = timetable(run), counted[run].copy()
-            for other in runs if not wanted.all() else ():
-                rows = rounds.partners(timetable(other), own)[counted[other]]
-                wanted[rows[rows >= 0]] = True
-            wanted &= self.clip(Stretch(within.first - DAY, within.last + DAY)).holds(own.issued)
-            uncounted += int((~counted[run] & within.holds(own.issued)).sum())
-            if wanted.any():
-                loaded[run] = forecasts.load_many(db, run, own.ids[wanted]), counted[run][wanted]
+            own = timetable(run)
+            others = [(timetable(other), counted[other]) for other in runs if rounds.is_frequent(own)]
+            rows = rounds.with_partners(own, counted[run], others)
+            if len(rows := rows[around.holds(own.issued[rows])]):
+                loaded[run] = forecasts.load_many(db, run, own.ids[rows]), counted[run][rows]
+            inside = within.holds(own.issued)
+            uncounted += int(own.is_newest[inside].sum() - counted[run][inside].sum())
         return loaded, uncounted
 
     def _sheets(

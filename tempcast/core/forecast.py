@@ -63,12 +63,17 @@ class Run:
 
 @dataclass(frozen=True)
 class Timetable:
-    """When a run's forecasts were issued and made, in order of issue."""
+    """When a run's forecasts were issued and made, in order of issue and then of revision."""
 
     run: Run
     ids: Ints  # in the store
     issued: Ints
     made_at: Ints
+
+    @property
+    def is_newest(self) -> Mask:
+        """Whether each is the last revision for its hour."""
+        return np.append(self.issued[:-1] != self.issued[1:], True)[: len(self.issued)]
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,8 @@ class Guidance:
         keys, tables = _key(self.valid, self.known_at), []
         for rows in self.rows_of:
             table = np.full((len(FIELDS) + 1, len(rows) + 1), np.nan, np.float32)
-            table[:-1, 1:], table[-1, 1:] = self.values.take(rows, axis=0).T, self.valid[rows] - self.known_at[rows] / HOUR
+            table[:-1, 1:] = self.values.take(rows, axis=0).T
+            table[-1, 1:] = self.valid[rows] - self.known_at[rows] / HOUR
             tables.append((np.append(np.iinfo(np.int64).min, keys[rows]), table))
         return tables
 

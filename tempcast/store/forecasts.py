@@ -47,8 +47,9 @@ def usual_horizon(db: Database, site: Site, run: Run, start: Hour, end: Hour) ->
 
 
 def timetable(db: Database, site: Site, run: Run, start: Hour, end: Hour) -> Timetable:
-    """Of the forecasts that `load` would give."""
-    query = f"SELECT id, issued, made_at FROM forecasts WHERE id IN ({_NEWEST}) ORDER BY issued"
+    """Of every revision of the forecasts issued from `start` to `end`."""
+    query = f"""SELECT id, issued, made_at FROM forecasts WHERE run_id = ({_RUN}) AND issued BETWEEN ? AND ?
+        ORDER BY issued, id"""
     rows = db.execute(query, [site.id, *astuple(run), int(start), int(end)]).fetchall()
     return Timetable(run, *np.array(rows, np.int64).reshape(-1, 3).T)
 

@@ -1,6 +1,6 @@
 """Which forecasts of different runs belong together, and which of a model that forecasts every hour are counted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import tzinfo
 
 import numpy as np
@@ -18,40 +18,49 @@ type Timed = Timetable | Forecasts
 
 
 def partners(own: Timed, other: Timed) -> Ints:
-    """For each forecast, the row of the other run's with the same issue hour, or -1.
+    """For each forecast, the row of the other run's that it is compared with, or -1.
 
-    Live models start from different hours when readings are late, so two that were made in the same hour pair up too.
+    That is the one with the same issue hour. But live models start from different hours when readings are late, so
+    there it is first the one that was made nearest in time, if that was less than an hour away.
     """
     rows = positions(own.issued, other.issued)
-    if own.run.kind == "live":
-        rows = np.where(rows < 0, positions(own.made_at // HOUR, other.made_at // HOUR), rows)
-    return rows
+    if own.run.kind != "live" or not len(other.issued):
+        return rows
+    order = np.argsort(other.made_at, kind="stable")
+    made = other.made_at[order]
+    nearest = np.searchsorted((made[1:] + made[:-1]) / 2, own.made_at, side="right")
+    return np.where(np.abs(made[nearest] - own.made_at) < HOUR, order[nearest], rows)
 
 
-def counted(own: Timed, companions: Sequence[Timed], clock: tzinfo) -> Mask:
-    """The forecasts that a run's own scores rest on.
+def counted(own: Timetable, companions: Sequence[Timetable], clock: tzinfo) -> Mask:
+    """The forecasts that a frequent run's own scores rest on.
 
     Counting all that `hourly` makes would let its days outweigh the others, and would judge its warnings at dusk while
     those of the other models are judged at dawn. So on such a day only the round that most companions joined counts,
     or without companions the forecast nearest to the morning.
     """
-    if not is_frequent(own):
-        return np.ones(len(own.issued), bool)
-    day, hour = np.divmod(on_clock(own.issued, clock), DAY)
-    votes = np.zeros(len(day))
+    votes = np.zeros(len(own.issued))
     for other in companions:
-        rows = partners(other, own)[~_on_busy_day(on_clock(other.issued, clock) // DAY)]
+        rows = partners(other, own)[other.is_newest & ~_on_busy_day(other, clock)]
         votes[rows[rows >= 0]] += 1
-    merit = np.where(votes > 0, votes, -np.abs(hour - MORNING - 0.25))  # of two that are as near, the later wins
-    best = np.full(day.max() - day.min() + 1, -np.inf)
-    np.maximum.at(best, day - day.min(), merit)
-    chosen: Mask = ~_on_busy_day(day) | (merit == best[day - day.min()])
-    return chosen
+    day, hour = np.divmod(on_clock(own.issued, clock), DAY)
+    from_morning = np.where(own.is_newest, np.abs(hour - MORNING - 0.25), np.inf)  # the later of two equals wins
+    merit, best = np.where(votes > 0, votes, -from_morning), np.full(day[-1] - day[0] + 1, -np.inf)
+    np.maximum.at(best, day - day[0], merit)
+    return np.where(_on_busy_day(own, clock), merit == best[day - day[0]], own.is_newest)
 
 
-def is_frequent(own: Timed) -> bool:
+def is_frequent(own: Timetable) -> bool:
     """Whether any day can have more live forecasts than all count."""
-    return own.run.kind == "live" and bool((own.issued[MOST_A_DAY:] - own.issued[:-MOST_A_DAY] <= DAY - 1).any())
+    issued = own.issued[own.is_newest]
+    return own.run.kind == "live" and bool((issued[MOST_A_DAY:] - issued[:-MOST_A_DAY] <= DAY).any())
+
+
+def with_partners(own: Timetable, counts: Mask, others: Iterable[tuple[Timetable, Mask]]) -> Ints:
+    """The rows that count, and those that the other runs' counted forecasts are compared with; one for each hour."""
+    paired = [partners(other, own)[theirs] for other, theirs in others]
+    rows = np.concatenate([*(each[each >= 0] for each in paired), np.flatnonzero(counts)])
+    return rows[positions(np.unique(own.issued[rows]), own.issued[rows])]
 
 
 def positions(wanted: Ints, among: Ints) -> Ints:
@@ -63,6 +72,6 @@ def positions(wanted: Ints, among: Ints) -> Ints:
     return np.where(among[found] == wanted, found, -1)
 
 
-def _on_busy_day(day: Ints) -> Mask:
-    _, which, counts = np.unique(day, return_inverse=True, return_counts=True)
-    return counts[which] > MOST_A_DAY
+def _on_busy_day(own: Timetable, clock: tzinfo) -> Mask:
+    _, day = np.unique(on_clock(own.issued, clock) // DAY, return_inverse=True)
+    return np.bincount(day, own.is_newest)[day] > MOST_A_DAY

@@ -65,3 +65,20 @@ def test_bad_hours_that_do_not_count_are_no_drift(workspace, cli):
     store(workspace, TRUTH, off_by(error, TRUTH, HOURLY, kind="live"), run(DAILY, "dual"))
     assert "drifted" not in cli("verify").stdout
     assert Tempcast().verify().query("model == 'auto' and score == 'mae'").value.iloc[0] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("reading_age", [0, 3])
+def test_a_revision_made_minutes_later_is_no_advantage(workspace, reading_age):
+    """The other model starts from the last reading. Ten minutes after each of its rounds, ours learns the truth."""
+    other = off_by(1, TRUTH, DAILY - reading_age, model="local", kind="live")
+    site = store(workspace, TRUTH, replace(other, made_at=DAILY * 3600))
+    ours, revised = (
+        off_by(np.where(np.isin(HOURLY, DAILY), 1, 5)[:, None], TRUTH, HOURLY, kind="live"),
+        off_by(0, TRUTH, DAILY[28:], kind="live"),
+    )
+    forecasts.replace_backtest(workspace.db, site, ours.run, [ours, replace(revised, made_at=revised.made_at + 600)])
+    table = Tempcast().verify().query("subject == 'hourly' and by == 'all'")
+    assert table.query("score == 'mae'").value.tolist() == [1, 1]
+    assert (
+        table.query("score == 'skill'")[["value", "count"]].to_numpy().tolist() == [[0, DAYS * (48 - reading_age)]] * 2
+    )
