@@ -14,7 +14,7 @@ from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.forecast import Kind
 from tempcast.core.progress import track
 from tempcast.core.site import Site
-from tempcast.store import guidance, history, versions
+from tempcast.store import credits, versions
 from tempcast.verification.axes import BY
 from tempcast.verification.recent import LATEST_DAYS, RECENT_DAYS, Latest, RecentScore, recent_score
 from tempcast.verification.scorecard import Scorecard, added
@@ -152,7 +152,7 @@ def _verification(contest: Contest, totals: Totals) -> Verification:
         site,
         drifts,
         recent=next(filter(None, recent), None),
-        uses_open_meteo=_uses_open_meteo(workspace, site),
+        credits=credits.of(workspace.db, site),
         set_aside=sum(hours[0] <= hour <= hours[1] for hour in totals.set_aside) if hours else 0,
         uncounted=totals.uncounted,
         unmatched=[name for name in contest.rivals if all(card.name != name for card in scores.cards)],
@@ -182,9 +182,3 @@ def _description(ledger: Ledger) -> Description | None:
     periods = stretches(*ledger.span, ledger.last_reading) if ledger.span else ()
     parts = [Description(*part) for each in periods if (part := ledger.kept("history", each, (), partial(plain, each)))]
     return reduce(add, parts) if parts else None
-
-
-def _uses_open_meteo(workspace: Workspace, site: Site) -> bool:
-    """For the history, the prompt series or the guidance."""
-    fetched = history.span(workspace.db, site, prompt=True) or guidance.span(workspace.db, site)
-    return bool(fetched) or "open-meteo" in f"{site.source} {site.origin}".lower()

@@ -42,13 +42,17 @@ class Verification(Scores):
     site: Site
     drifts: Sequence[Drift]
     recent: RecentScore | None
-    uses_open_meteo: bool
+    credits: list[str]
     set_aside: int  # hours that were not scored because their readings are doubted
     uncounted: int  # forecasts from days on which `hourly` ran
     unmatched: Sequence[str]  # rivals that share no scored hour with us
     only_rivals: bool  # none of our own models was asked for
     forecast_hours: tuple[Hour, Hour] | None  # where nothing is scored, the first and last that were forecast
     has_other_periods: bool  # some run has no forecast in the period that was asked for
+
+    @property
+    def uses_open_meteo(self) -> bool:
+        return any("open-meteo" in credit.lower() for credit in self.credits)
 
 
 @dataclass(frozen=True)

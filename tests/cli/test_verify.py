@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from tempcast.core.site import Origin
-from tempcast.store import history
+from tempcast.sources.open_meteo import CREDIT
+from tempcast.store import credits, history
 from tests.verification.made_up import SITE, START, daily_cycle, off_by, series, store, valid_hours
 
 DAYS = 70
@@ -130,6 +131,7 @@ def test_a_reanalysis_site_has_labelled_provisional_scores_until_the_final_value
     run = off_by(1, prompt, [START + 6], kind="live")
     site = store(workspace, series([]), run, site=replace(SITE, source="cds", origin=origin))
     history.save(workspace.db, site, prompt, prompt=True)
+    credits.add(workspace.db, site, CREDIT)
     text = prose(cli("verify"))
     assert "auto, against provisional hours - Off by 1.0 °C" in text
     assert "ERA5-Land (a reanalysis, not a thermometer; 3.2 km from the site; 42 m lower)" in text

@@ -102,7 +102,7 @@ def test_the_page_shows_the_forecast_the_record_the_data_and_the_sources(new_yor
     ):
         assert expected in text
     assert not re.search(r"\bnan\b|chance (0|100)%", text)
-    assert 'href="https://open-meteo.com/"' in path.read_text("utf-8")
+    assert "open-meteo.com" not in path.read_text("utf-8")  # its guidance was imported
 
 
 def test_fahrenheit_reaches_the_whole_page(workspace, cli, tmp_path, travel):

@@ -1,7 +1,6 @@
 """A verification in the terminal: the verdict, then the tables behind it."""
 
 import textwrap
-from collections.abc import Iterator
 
 from rich.console import Console
 from rich.rule import Rule
@@ -39,15 +38,8 @@ def show_scores(pooled: Pooled, unit: Unit, *, tables: bool = True) -> None:
         for scores in Tables(card, unit, whole.by).shown(detailed=whole.is_detailed(card)):
             _show_table(screen, scores)
     screen.print(f"\n{KEY}")
-    for credit in dict.fromkeys(credit for each in pooled.sites for credit in _credits(each)):
+    for credit in dict.fromkeys(credit for each in pooled.sites for credit in each.credits):
         screen.print(credit)
-
-
-def _credits(verification: Verification) -> Iterator[str]:
-    if verification.site.origin and verification.site.origin.credit:
-        yield verification.site.origin.credit
-    if verification.uses_open_meteo:
-        yield f"Weather data by Open-Meteo.com, CC BY 4.0: {verdict.OPEN_METEO}"
 
 
 def _show_site(screen: Console, verification: Verification, unit: Unit) -> None:
