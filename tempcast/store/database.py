@@ -86,6 +86,8 @@ def _format_of(db: Database, path: Path) -> int:
 
 
 def _migrate(db: Database, path: Path) -> None:
+    # Only a new file takes this. A forecast is a row of 3 kB, which would leave a third of the default page empty.
+    db.execute("PRAGMA page_size = 16384")
     # Changing the journal mode does not wait for another process that is creating the store. That one sets it too.
     with suppress(sqlite3.OperationalError):
         db.execute("PRAGMA journal_mode = WAL")

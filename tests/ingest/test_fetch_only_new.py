@@ -6,7 +6,7 @@ from tempcast.core import clock
 from tempcast.core.site import Site
 from tempcast.ingest.fetch import fetch, refresh_all
 from tempcast.plugin.source import Usage
-from tempcast.store import fetching, sites
+from tempcast.store import fetching, guidance, sites
 from tests.data import hour
 from tests.standins.server import OUTAGE
 
@@ -62,3 +62,13 @@ def test_the_daily_run_keeps_its_share_of_the_quota(workspace, open_meteo, trave
     open_meteo.calls.clear()
     assert not look(workspace).failed and not open_meteo.calls
     assert refresh_all(workspace, [site]).fetched[0].guidance > 0
+
+
+def test_the_days_past_the_sites_horizon_are_left_to_the_next_full_fetch(workspace, travel):
+    site = sites.save(workspace.db, Site("new", 38, 114.5, watched=("/logger/*.csv",)))
+    assert look(workspace).fetched[0].guidance_span == (NOW, NOW + 48 + 17)
+    travel.shift(600)
+    assert refresh_all(workspace, [site]).fetched[0].guidance_span == (NOW, NOW + 185)
+    travel.shift(600)
+    assert refresh_all(workspace, [site]).fetched[0].guidance == 0
+    assert len(guidance.load(workspace.db, site, NOW + 60, NOW + 69)) == 10 * 5

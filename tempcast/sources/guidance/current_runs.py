@@ -5,6 +5,7 @@ For each weather model the memo holds:
 run      the newest run that should have been out when it was last asked for
 days     a hash of each day in that reply
 changed  the hour at which a reply last differed from the one before
+rest     the hour from which that run has not been stored
 outside  the hour at which the service said that the model does not reach the site
 """
 
@@ -15,7 +16,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tempcast.core import clock
-from tempcast.core.clock import DAY, EARLIEST
+from tempcast.core.clock import DAY, EARLIEST, LATEST
 from tempcast.plugin.source import Chunk, Request, ServiceError, Unavailable
 from tempcast.sources.guidance.by_model import VARIABLES, Failures, as_guidance, fields
 from tempcast.sources.open_meteo import TERMS, weather_models
@@ -26,6 +27,7 @@ from tempcast.sources.spans import Span
 
 _DAYS = 8  # the rest of today and the longest horizon
 _STOPPED_AFTER = 20  # hours without a new run; every model has two a day
+_BEYOND_HORIZON = 18  # hours: until the next run, and then the few that a forecast reads past its end
 _OUTSIDE_FOR = 30 * DAY
 
 log = logging.getLogger(__name__)
@@ -97,14 +99,17 @@ def _chunk(request: Request, model: WeatherModel, reply: Reply, suffix: str) -> 
     day = reply.hours // DAY
     days = {str(each): hashlib.sha256(values[day == each].tobytes()).hexdigest()[:8] for each in np.unique(day)}
     same = [days[each] == digest for each, digest in before.get("days", {}).items() if each in days]
-    memo = {"run": model.newest_run(), "days": days, "changed": now}
-    if same and all(same):
-        if now - before["changed"] >= _STOPPED_AFTER:
-            log.warning(
-                "The weather model %s has had no new run since %s. Forecasts for %s leave it out once it is too old.",
-                *(model.name, clock.iso(before["changed"]), request.site.name),
-            )
-        return Chunk(memo={model.name: memo | {"changed": before["changed"]}})
+    is_new = not (same and all(same))
+    changed, first = (now, now) if is_new else (before["changed"], max(now, before.get("rest", LATEST)))
+    if now - changed >= _STOPPED_AFTER:
+        log.warning(
+            "The weather model %s has had no new run since %s. Forecasts for %s leave it out once it is too old.",
+            *(model.name, clock.iso(changed), request.site.name),
+        )
+    rest = LATEST
+    if request.only_new:  # four whole runs a day would fill the store, so the later days wait for a full fetch
+        rest = now + request.site.horizon + _BEYOND_HORIZON if is_new else first
     guidance = as_guidance(model, np.full(len(values), clock.now()), reply.hours, values)
-    ahead = guidance.where(guidance.valid >= now)
-    return Chunk(guidance=ahead, elevation=reply.elevation, memo={model.name: memo}, credit=model.credit)
+    kept = guidance.where((guidance.valid >= first) & (guidance.valid < rest))
+    memo = {"run": model.newest_run(), "days": days, "changed": changed, "rest": rest}
+    return Chunk(guidance=kept, elevation=reply.elevation, memo={model.name: memo}, credit=model.credit)
