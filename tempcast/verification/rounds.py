@@ -12,6 +12,7 @@ from tempcast.verification.truth import on_clock
 
 MOST_A_DAY = 4  # live forecasts that all count
 MORNING = 6  # when `daily` runs by default
+_AT_ONCE = 30  # seconds that may pass between the forecasts of one round
 
 
 type Timed = Timetable | Forecasts
@@ -20,16 +21,17 @@ type Timed = Timetable | Forecasts
 def partners(own: Timed, other: Timed) -> Ints:
     """For each forecast, the row of the other run's that it is compared with, or -1.
 
-    That is the one with the same issue hour. But live models start from different hours when readings are late, so
-    there it is first the one that was made nearest in time, if that was less than an hour away.
+    That is the one with the same issue hour. But live models start from different hours when readings are late, so a
+    live forecast goes first with the other's newest at the time, and then with its next, if made within an hour.
     """
     rows = positions(own.issued, other.issued)
     if own.run.kind != "live" or not len(other.issued):
         return rows
     order = np.argsort(other.made_at, kind="stable")
-    made = other.made_at[order]
-    nearest = np.searchsorted((made[1:] + made[:-1]) / 2, own.made_at, side="right")
-    return np.where(np.abs(made[nearest] - own.made_at) < HOUR, order[nearest], rows)
+    later = np.searchsorted(other.made_at[order], own.made_at + _AT_ONCE, side="right")
+    for candidate in (order.take(at, mode="clip") for at in (later, later - 1)):
+        rows = np.where(np.abs(other.made_at[candidate] - own.made_at) < HOUR, candidate, rows)
+    return rows
 
 
 def counted(own: Timetable, companions: Sequence[Timetable], clock: tzinfo) -> Mask:
