@@ -20,9 +20,9 @@ from tempcast.verification.scores import FORMULAS, Terms
 WEEK = 7 * DAY
 FEWEST_WEEKS = 4  # every calendar month touches that many
 
-# Intervals are widened by a tenth because a spell of weather runs on into the next week, and by more when weeks are few
+# Intervals are widened a little because a spell of weather runs on into the next week, and more when weeks are few
 # because those may all have been calm. benchmarks/intervals.py shows the effect.
-_ALLOWANCE, _FOR_FEW_WEEKS = 1.1, 0.4
+_ALLOWANCE, _FOR_FEW_WEEKS = 1.14, 0.25
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,8 @@ class _Sums:
 class Tally(_Sums):
     """Sums over weeks, whose size does not grow with the weeks.
 
-    If a week's terms add up to `a` and are to be divided by `b`, the last axis holds Σa, Σb, Σa², Σab, Σb², the number
-    of cases and the number of weeks that have any.
+    If a week's terms add up to `a` and are to be divided by `b`, the last axis holds Σa, Σb, Σa², Σab, Σb², then Σn and
+    Σn² of the weeks' numbers of cases, and the number of weeks that have any.
     """
 
     def by(self, axis: Axis) -> Grouped:
@@ -96,14 +96,14 @@ class Tally(_Sums):
     @cached_property
     def figures(self) -> Floats:
         """(groups, scores, 4): the fields of each Figure."""
-        a, b, aa, ab, bb, cases, weeks = np.moveaxis(self.sums, -1, 0)
+        a, b, aa, ab, bb, cases, cases_squared, weeks = np.moveaxis(self.sums, -1, 0)
         values, finish = np.array([(FORMULAS[name].values, FORMULAS[name].finish) for name in self.scores]).T
         with np.errstate(all="ignore"):
             ratio = np.where(b > 0, a / b, np.nan)
             # The cluster-robust variance of a ratio. Uneven weeks count as fewer even ones (Kish 1965).
-            even_weeks = np.maximum(b**2 / bb, 2)
-            variance = np.maximum(aa - 2 * ratio * ab + ratio**2 * bb, 0) / b**2 * even_weeks / (even_weeks - 1)
-            reach = (_ALLOWANCE + _FOR_FEW_WEEKS / weeks) * _student(even_weeks - 1) * np.sqrt(variance)
+            by_weight, by_cases = np.maximum(b**2 / bb, 2), np.maximum(cases**2 / cases_squared, 2)
+            variance = np.maximum(aa - 2 * ratio * ab + ratio**2 * bb, 0) / b**2 * by_weight / (by_weight - 1)
+            reach = (_ALLOWANCE + _FOR_FEW_WEEKS / weeks) * _student(by_cases - 1) * np.sqrt(variance)
             reach[(weeks < FEWEST_WEEKS) | (finish == "total")] = np.nan
             found = _bounds(ratio, reach, values)
             found = np.where(finish == "root", np.sqrt(found), found)
@@ -121,7 +121,7 @@ class Weekly(_Sums):
         for at, name in enumerate(self.scores):
             if per := FORMULAS[name].per:
                 b[:, at] = a[:, self.scores.index(per)]
-        moments = np.stack([a, b, a * a, a * b, b * b, cases, cases > 0], axis=2)
+        moments = np.stack([a, b, a * a, a * b, b * b, cases, cases * cases, cases > 0], axis=2)
         return Tally(self.groups, self.scores, moments.sum(axis=-1))
 
 

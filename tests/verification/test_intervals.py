@@ -29,7 +29,7 @@ def test_the_interval_of_a_mean_is_students_over_the_weeks_and_somewhat_wider():
     bias = daily({"bias": error}).by(ALL)["all"]["bias"]
     low, high = stats.ttest_1samp(error.reshape(6, 7).mean(axis=1), 0).confidence_interval()
     assert ((bias.low + bias.high) / 2, bias.high - bias.low) == pytest.approx(
-        (error.mean(), (1.1 + 0.4 / 6) * (high - low)), rel=1e-3
+        (error.mean(), (1.14 + 0.25 / 6) * (high - low)), rel=1e-3
     )
 
 
@@ -51,6 +51,11 @@ def test_pairing_finds_a_small_steady_gain_under_large_swings_of_weather():
     figures = daily(skill(0.98 * error, error)).by(ALL)["all"]
     assert figures["own_rmse"].high > figures["rival_rmse"].value
     assert (figures["skill"].low, figures["skill"].high) == pytest.approx((0.02, 0.02), abs=1e-6)
+
+
+def test_one_week_of_huge_misses_by_the_rival_does_not_hide_that_it_lost_every_week():
+    figure = daily(skill(np.ones(30), np.where(np.arange(30) // 7 == 1, 4.0, 2.0))).by(ALL)["all"]["skill"]
+    assert figure.sign == 1
 
 
 def test_four_weeks_are_enough_for_a_winner_and_three_are_not():
