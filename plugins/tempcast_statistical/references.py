@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, carry_forward, known_mean, scattered
+from tempcast.core.arrays import scattered
 from tempcast.core.climate import fit_climate, normal_at
-from tempcast.core.clock import DAY
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
+from tempcast.learning.gaps import REPEATED, filled
 from tempcast.plugin import Cases, Needs, Prediction, Split, State
 
-_DAYS_BACK = 7
 _MOST_CASES = 30_000
 _RAW_GUIDANCE_ERROR, _PERSISTENCE_ERROR = 2.0, 4.0  # °C; the host calibrates these
 
@@ -25,14 +24,14 @@ class Climatology:
 
 
 class Persistence(Climatology):
-    needs = Needs(window=_DAYS_BACK * DAY, folds=3)
+    needs = Needs(window=REPEATED, folds=3)
 
     def predict(self, state: State, cases: Cases) -> Prediction:
         return Prediction(filled(np.full(cases.valid.shape, np.nan, np.float32), cases, state.arrays["climate"]))
 
 
 class Nwp(Climatology):
-    needs = Needs(window=_DAYS_BACK * DAY, guidance=True, folds=3, starts_from_guidance=True)
+    needs = Needs(window=REPEATED, guidance=True, folds=3, starts_from_guidance=True)
 
     def predict(self, state: State, cases: Cases) -> Prediction:
         guidance = cases.guidance().mean
@@ -43,15 +42,3 @@ class Nwp(Climatology):
             regime=np.where(missing.all(axis=1), WITHOUT_GUIDANCE, NORMAL),
             notes=("Hours without guidance repeat the last day.",) if missing.any() else (),
         )
-
-
-def filled(forecast: Floats, cases: Cases, climate: Floats) -> Floats:
-    """A missing hour repeats that hour of the last day that has it, whether forecast or read."""
-    past = _DAYS_BACK * DAY
-    series = np.pad(np.hstack([cases.past("t2m", past), forecast]), ((0, 0), (0, -cases.horizon % DAY)))
-    repeated = carry_forward(series.reshape(len(cases), -1, DAY), axis=1)[0].reshape(series.shape)
-    repeated = repeated[:, past : past + cases.horizon]
-    # An hour that no day has comes from the rest of the forecast, or else from the climate.
-    for stand_in in (known_mean(forecast, axis=1)[:, None], normal_at(climate, cases.valid)):
-        repeated = np.where(np.isnan(repeated), stand_in, repeated)
-    return repeated

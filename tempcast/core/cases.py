@@ -1,6 +1,6 @@
 """The cutter: all that a model may see for each issue time, and nothing later."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -59,6 +59,9 @@ class Cases:
             each[rows] for each in (self.issued, self._origin, self._cutoff, self._hidden)
         )
         return replace(self, issued=issued, _origin=origin, _cutoff=cutoff, _hidden=hidden, members=members)
+
+    def batches(self, size: int) -> Iterator[Self]:
+        return (self[start : start + size] for start in range(0, len(self), size))
 
     @property
     def leads(self) -> Ints:
@@ -125,6 +128,18 @@ class Cases:
 
     def without_guidance(self, rows: Mask | bool = True) -> Self:
         return replace(self, _cutoff=np.where(rows, EARLIEST * HOUR, self._cutoff))
+
+    def earlier(self, hours: Ints) -> tuple[Self, Ints]:
+        """Each case as if issued so many hours before, with the guidance of that time and what is left of its window.
+
+        Cases that come out the same are given once. The second result is each case's position among them.
+        """
+        issued = self.issued - hours
+        cutoff, hidden = np.minimum(self._cutoff, issued * HOUR), np.maximum(self._hidden - hours, 0)
+        moved = replace(self, issued=issued, window=self.window - hours.max(), _cutoff=cutoff, _hidden=hidden)
+        identity = np.column_stack([issued, self._origin, cutoff, hidden])
+        _, distinct, positions = np.unique(identity, axis=0, return_index=True, return_inverse=True)
+        return moved[distinct], positions
 
     def with_members(self, members: Mapping[str, Prediction]) -> Self:
         return replace(self, members=members)

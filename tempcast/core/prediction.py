@@ -1,6 +1,6 @@
 """What a model returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -30,3 +30,15 @@ class Prediction:
             regime=None if self.regime is None else self.regime[rows],
             explanation={name: values[rows] for name, values in self.explanation.items()},
         )
+
+
+def join(parts: Sequence[Prediction]) -> Prediction:
+    """Predictions for successive cases as one."""
+    first = parts[0]
+    return replace(
+        first,
+        mean=np.concatenate([part.mean for part in parts]),
+        spread=None if first.spread is None else np.concatenate([np.asarray(part.spread) for part in parts]),
+        regime=None if first.regime is None else np.concatenate([np.asarray(part.regime) for part in parts]),
+        explanation={name: np.concatenate([part.explanation[name] for part in parts]) for name in first.explanation},
+    )

@@ -25,7 +25,7 @@ def trainable_members(record: Record, lineup: Lineup, horizon: int) -> list[str]
     name, site = lineup.name, record.site.name
     if lack := _lack_of_history(record, lineup, name, horizon):
         raise NotEnoughData(lack)
-    if lineup.needs.guidance and not lineup.members and not len(record.guidance):
+    if lineup.needs.guidance and not (lineup.needs.guidance_is_optional or lineup.members or len(record.guidance)):
         raise NotEnoughData(
             f"{name} needs guidance, and {site} has none in the training period. "
             "Get it with `tempcast fetch` or `tempcast import --guidance`."

@@ -9,14 +9,15 @@ import numpy as np
 from tempcast.core.arrays import Ints, scattered
 from tempcast.core.clock import DAY
 from tempcast.core.errors import NotEnoughData, TempcastError
-from tempcast.core.prediction import Prediction
+from tempcast.core.prediction import Prediction, join
 from tempcast.core.splits import Examples, Fold, Split, cross_folds, holdout, holdout_cycle
 from tempcast.core.version import State
 from tempcast.engine.lineup import Lineup
-from tempcast.engine.predicting import join, predict_one
+from tempcast.engine.predicting import predict_one
 
 _CHEAP_TRIALS, _COSTLY_TRIALS = 3000, 1300  # forecasts cost more with guidance or from a network
 _UNREAD_TRIALS, _UNGUIDED_TRIALS = 200, 800
+_GUIDED_FOLDS = 3
 _HOURS_WITHHELD = (9, 24, 3 * DAY, 7 * DAY, 7 * DAY)
 
 
@@ -35,7 +36,8 @@ class Rehearsal:
     @classmethod
     def plan(cls, lineup: Lineup, members: list[str], examples: Examples, *, guided: bool) -> Self:
         issued, horizon = examples.cases.issued, examples.cases.horizon
-        counts = [lineup.models[name].needs.folds for name in (lineup.name, *members)]
+        needs = [lineup.models[name].needs for name in (lineup.name, *members)]
+        counts = [each.folds or _GUIDED_FOLDS * (guided and each.starts_from_guidance) for each in needs]
         if all(counts):
             folds, cycle = cross_folds(issued, horizon, max(2, *counts)), 0
         else:
@@ -66,7 +68,7 @@ class Rehearsal:
 
     def run(self, name: str, start: State | None) -> tuple[State, Prediction]:
         """A model's final state, and its forecasts of the trials, each by a fit that had not seen that case."""
-        is_refitted = self.lineup.models[name].needs.folds > 0
+        is_refitted = not self.cycle or self.lineup.models[name].needs.folds > 0
         if not len(self.trials):
             nothing = np.empty(self.trials.outcomes.shape)
             return self.fit_on_everything(name, start), Prediction(nothing, spread=nothing)

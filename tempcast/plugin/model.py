@@ -34,8 +34,10 @@ class Needs:
     # 0: fit once, with validation blocks, and never on the calibration blocks. A model that is cheap to fit may ask
     # for 2 or more: it is fitted once for each fold to collect its errors, and then on everything.
     folds: int = 0
-    # Where the site has guidance, it needs no history at all: `fit` may then get few examples, or none.
+    # Where the site has guidance, it needs no history at all: `fit` may then get few examples, or none. Since none can
+    # be spared for good, it is then fitted in folds, whatever `folds` says.
     starts_from_guidance: bool = False
+    guidance_is_optional: bool = False  # whether it also trains at a site that has none
 
 
 class Model(Protocol):
