@@ -22,7 +22,7 @@ from tempcast.core.forecast import DEFAULT_HOURS, DEFAULT_MODEL
 from tempcast.core.situation import Situation
 from tempcast.parallel.batch import raise_failures, results
 from tempcast.parallel.workers import Workers
-from tempcast.reports.data import exports, frames
+from tempcast.reports.data import frames
 from tempcast.settings import load_settings
 from tempcast.store.database import last_change
 lazy from tempcast.ingest import fetch
@@ -164,10 +164,11 @@ class Tempcast:
         below: Thresholds = (),
         offline: bool = False,
     ) -> pd.DataFrame:
-        """The hourly forecast. `below` is in °C."""
-        issued = self._answer(site, model, hours, at, below, offline).issued
+        """The hourly forecast. `below` is in °C, and sets the threshold of the column `chance_below`."""
+        issued = self._answer(site, _question(model, hours, at, below, offline).for_table()).issued
         assert issued
-        return exports.forecasts_frame(issued.site, issued.forecast)
+        with self._open() as workspace:
+            return export.answer_table(workspace, issued)
 
     def peaks(
         self,
@@ -180,7 +181,7 @@ class Tempcast:
         offline: bool = False,
     ) -> pd.DataFrame:
         """The same forecast's highs and lows, with their chances."""
-        return frames.peaks_frame(self._answer(site, model, hours, at, below, offline))
+        return frames.peaks_frame(self._answer(site, _question(model, hours, at, below, offline)))
 
     def degree_days(
         self,
@@ -193,7 +194,7 @@ class Tempcast:
         offline: bool = False,
     ) -> pd.DataFrame:
         """The same forecast's degree days, for each whole day."""
-        issued = self._answer(site, model, hours, at, below, offline).issued
+        issued = self._answer(site, _question(model, hours, at, below, offline)).issued
         assert issued
         return frames.degree_days_frame(issued.summary.degree_days)
 
@@ -290,9 +291,10 @@ class Tempcast:
         latest: bool = False,
         start: When | None = None,
         end: When | None = None,
+        members: int | None = None,
     ) -> pd.DataFrame:
-        """The table is history, forecasts or extremes."""
-        selection = export.Selection(_many(model), backtest, latest, start, end)
+        """The table is history, forecasts, extremes or scenarios."""
+        selection = export.Selection(_many(model), backtest, latest, start, end, members)
         with self._open() as workspace:
             chosen = workspace.chosen_sites(site, all_sites)
             return pd.concat(export.export(workspace, table, chosen, selection), ignore_index=True)
@@ -335,23 +337,31 @@ class Tempcast:
         with self._open() as workspace:
             return frames.sites_frame(add_sites(workspace, Path(file)).new)
 
+    def crops(self) -> pd.DataFrame:
+        """The crops and stages that `set_site` takes, with the temperatures that kill 10% and 90% of their buds."""
+        return frames.crops_frame()
+
     def set_site(
         self,
         site: str | None = None,
         *,
         frost: Temperature | None = None,
         heat: Temperature | None = None,
+        crop: str | None = None,
+        stage: str | None = None,
         alert_chance: float | str | None = None,
         heating_base: Temperature | None = None,
         cooling_base: Temperature | None = None,
         growing_base: Temperature | None = None,
         hours: int | None = None,
         zone: str | None = None,
+        elevation: float | str | None = None,
         models: Models = (),
     ) -> None:
-        """A bare temperature is in the configured unit. `frost` and `heat` may be "off"."""
+        """A bare temperature is in the configured unit. `frost` and `heat` may be "off", and `crop` "none"."""
         bases = {"heating_base": heating_base, "cooling_base": cooling_base, "growing_base": growing_base}
         given = {"frost": frost, "heat": heat, "alert_chance": alert_chance, **bases, "zone": zone, "hours": hours}
+        given |= {"crop": crop, "stage": stage, "elevation": elevation}
         with self._open() as workspace:
             sites.change(workspace, site, given | {"models": " ".join(_many(models)) or None})
 
@@ -380,11 +390,8 @@ class Tempcast:
         with self._open() as workspace:
             sites.remove(workspace, site)
 
-    def _answer(
-        self, site: str | None, model: str, hours: int | None, at: When | None, below: Thresholds, offline: bool
-    ) -> Situation:
+    def _answer(self, site: str | None, question: Question) -> Situation:
         """`forecast`, `peaks` and `degree_days` share one forecast for a minute, unless the store changes."""
-        question = Question(model, hours, at, () if below is None else tuple(np.atleast_1d(below).tolist()), offline)
 
         def key() -> object:
             return site, question, clock.now() // 60, last_change(self.settings.db)
@@ -397,6 +404,10 @@ class Tempcast:
 
     def _open(self) -> AbstractContextManager[Workspace]:
         return open_workspace(self.settings)
+
+
+def _question(model: str, hours: int | None, at: When | None, below: Thresholds, offline: bool) -> Question:
+    return Question(model, hours, at, () if below is None else tuple(np.atleast_1d(below).tolist()), offline)
 
 
 def _many(one_or_many: Any) -> list[Any]:

@@ -11,6 +11,7 @@ from tempcast.core import clock
 from tempcast.core.arrays import carry_forward
 from tempcast.core.clock import DAY, HOUR, Hour, Instant
 from tempcast.core.errors import TempcastError
+from tempcast.core.periods import LOW
 from tempcast.core.quality import LIMITS
 from tempcast.core.record import Record
 from tempcast.core.site import Site
@@ -45,8 +46,11 @@ def situation(workspace: Workspace, site: Site, issued: Issued | None = None) ->
 
 
 def spell_before(workspace: Workspace, now: Situation, prospect: Prospect) -> float | None:
-    """If the last nights or days were all nearly certain to pass the threshold, the extreme of them all."""
-    if not now.issued:
+    """If the last nights or days were all nearly certain to pass the threshold, the extreme of them all.
+
+    A crop can be lost on any night of a freeze, so for a site with one, no frost is just more of the same.
+    """
+    if not now.issued or (now.site.crop and prospect.period is LOW):
         return None
     period, ends = prospect.period, [prospect.end - DAY * back for back in range(1, SPELL + 1)]
     found = forecasts.load(workspace.db, now.site, now.issued.forecast.run, ends[-1] - 2 * DAY, ends[0]).extremes

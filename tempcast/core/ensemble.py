@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tempcast.core.arrays import Floats, Ints
+from tempcast.core.arrays import Floats, Ints, Mask
 from tempcast.core.clock import DAY
 from tempcast.core.forecast import EXTREME, LEVELS, QUANTILE_NAMES
-from tempcast.core.periods import PERIODS, Period
+from tempcast.core.periods import LOW, PERIODS, Period
 from tempcast.core.site import Thresholds
 
 _SHARES = np.array(LEVELS) / 100
@@ -60,7 +60,7 @@ class Ensemble:
 
     def quantiles(self) -> Floats:
         """(cases, leads, levels)"""
-        return self.mean[:, :, None] + self.scale[:, :, None] * _quantiles(self.paths.T)
+        return self.mean[:, :, None] + self.scale[:, :, None] * quantiles_of(self.paths.T)
 
     def extremes(self, period: Period, leads: slice, thresholds: Thresholds) -> NDArray[np.void]:
         """EXTREME records over these leads (0 is the first).
@@ -69,17 +69,14 @@ class Ensemble:
         """
         threshold = thresholds.of(period)
         members = self.members(leads)
+        hourly = np.count_nonzero(self._are_past(members, period, threshold), axis=2)
         members += self.offsets.get(period.kind, 0) * self.scale[:, leads].mean(axis=1)[:, None, None]
         extreme = period.extreme(members, axis=1)
-        # A thermometer of whole degrees reads 0 from 0.5 down, and its readings are what a warning is judged by.
-        steps = np.ceil(round(period.sign * threshold / self.resolution, 6)) - 0.5
-        beyond = period.sign * members >= float(steps * self.resolution)
-        so_far = accumulate(beyond.swapaxes(0, 1), np.logical_or)  # much quicker than numpy's, on this axis
-        passed = np.column_stack([reached.sum(axis=1) for reached in so_far])  # members there by each hour
+        beyond = self._are_past(members, period, threshold)
+        # The offset must not make the chance by some hour smaller than the chance at that very hour.
+        chance = self._chance(np.maximum(_ever(beyond), np.maximum.accumulate(hourly, axis=1)))
         start = self.issued + leads.start + 1
         peak = (period.sign * self.mean[:, leads]).argmax(axis=1)
-        # Half a member on each side: a finite ensemble never proves that something cannot happen.
-        chance = ((passed + 0.5) / (len(self.paths) + 1)).round(4)
         onset = (chance < thresholds.alert_chance).sum(axis=1)
 
         records = np.empty(len(self.issued), EXTREME)
@@ -89,23 +86,52 @@ class Ensemble:
         records["chance"] = chance[:, -1]
         records["hours_beyond"] = (np.count_nonzero(beyond, axis=(1, 2)) / len(self.paths)).round(2)
         records["t2m"] = extreme.mean(axis=1, dtype=float).round(2)
-        for name, quantile in zip(QUANTILE_NAMES, _quantiles(extreme).T, strict=True):
+        for name, quantile in zip(QUANTILE_NAMES, quantiles_of(extreme).T, strict=True):
             records[name] = quantile.round(2)
         return records
 
-    def degree_days(self, leads: slice, thresholds: Thresholds) -> tuple[Floats, Floats, Floats]:
-        """Expected heating, cooling and growing degree days, summed hour by hour."""
+    def chance_below(self, threshold: float) -> Floats:
+        """(cases, leads) of being at or below the threshold at each hour."""
+        days = (self.members(slice(first, first + DAY)) for first in range(0, self.mean.shape[1], DAY))  # saves memory
+        return self._chance(np.hstack([np.count_nonzero(self._are_past(day, LOW, threshold), axis=2) for day in days]))
+
+    def safe_from(self, leads: slice, thresholds: Thresholds) -> Ints:
+        """(cases,) the first of these hours from which on frost is unlikely, or the hour after them if none is.
+
+        Stopping too early loses the whole night's work, so unlikely means under half the alert chance.
+        """
+        below = self._are_past(self.members(leads), LOW, thresholds.frost)
+        still_to_come = self._chance(_ever(below[:, ::-1]))
+        unsafe: Ints = (still_to_come >= thresholds.alert_chance / 2).sum(axis=1)
+        return np.asarray(self.issued + leads.start + 1 + unsafe)
+
+    def degree_days(self, leads: slice, thresholds: Thresholds) -> Floats:
+        """(3, cases, members) each member's heating, cooling and growing degree days, summed hour by hour."""
         members = self.members(leads)
         excesses = (
             thresholds.heating_base - members,
             members - thresholds.cooling_base,
             members - thresholds.growing_base,
         )
-        heating, cooling, growing = (np.maximum(excess, 0).mean(axis=2).sum(axis=1) / DAY for excess in excesses)
-        return heating, cooling, growing
+        return np.stack([np.maximum(excess, 0).sum(axis=1) / DAY for excess in excesses])
+
+    def _are_past(self, members: Floats, period: Period, threshold: float) -> Mask:
+        # A thermometer of whole degrees reads 0 from 0.5 down, and its readings are what a warning is judged by.
+        steps = np.ceil(round(period.sign * threshold / self.resolution, 4)) - 0.5
+        return np.asarray(period.sign * members >= float(steps * self.resolution))
+
+    def _chance(self, count: Ints) -> Floats:
+        """Half a member is added on each side, because a finite ensemble never proves that something cannot happen."""
+        return np.asarray(((count + 0.5) / (len(self.paths) + 1)).round(4))
 
 
-def _quantiles(values: Floats) -> Floats:
+def _ever(past: Mask) -> Ints:
+    """From (cases, leads, members), how many members have been past the threshold by each lead."""
+    so_far = accumulate(past.swapaxes(0, 1), np.logical_or)  # much quicker than numpy's, on this axis
+    return np.column_stack([reached.sum(axis=1) for reached in so_far])
+
+
+def quantiles_of(values: Floats) -> Floats:
     """Along the last axis, at the ranks that a new value falls below with the stated chance."""
     count = values.shape[-1]
     ranks = np.clip(_SHARES * (count + 1) - 1, 0, count - 1)

@@ -14,6 +14,7 @@ from tempcast.core.prediction import NORMAL
 LEVELS = (5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95)
 QUANTILE_NAMES = tuple(f"q{level}" for level in LEVELS)
 REFERENCES = ("persistence", "climatology", "nwp")
+EXTRAS = ("d2m", "wet_bulb", "chance_below")  # °C, °C, and the chance of the frost threshold or below
 DEFAULT_MODEL = "auto"
 DEFAULT_HOURS = 48
 
@@ -89,6 +90,7 @@ class Forecasts:
     quantiles: Floats  # (issues, leads, levels)
     references: Mapping[str, Floats]  # (issues, leads) for each of REFERENCES on the same case, NaN if it had none
     extremes: NDArray[np.void]  # EXTREME records of the periods wholly inside a forecast and wholly `ahead`
+    extras: Mapping[str, Floats] = frozendict()  # (issues, leads) for each of EXTRAS, NaN where unknown
 
     def __len__(self) -> int:
         return len(self.issued)
@@ -104,6 +106,7 @@ class Forecasts:
             quantiles=self.quantiles[rows],
             references={name: curves[rows] for name, curves in self.references.items()},
             extremes=self.extremes[np.isin(self.extremes["issued"], self.issued[rows])],
+            extras={name: curves[rows] for name, curves in self.extras.items()},
         )
 
     @property

@@ -12,6 +12,7 @@ from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import DAY, Hour, to_datetime
 
 MOST_MISSING_HOURS = 2  # for a period's observed extreme to count
+_ROUNDING = 0.005  # °C, so that a reading of 28 °F reaches a threshold of 28 °F, however each was rounded
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Period:
         return (self.leads_until(end, clock) - timedelta(hours=12)).date()
 
     def is_past(self, t2m: float, threshold: float) -> bool:
-        return self.sign * t2m >= self.sign * threshold
+        return self.sign * t2m >= self.sign * threshold - _ROUNDING
 
     def hours(self, start: Ints) -> Ints:
         return start[..., None] + np.arange(self.length)

@@ -6,6 +6,7 @@ from datetime import tzinfo
 from typing import Literal
 
 from tempcast.core.clock import Hour, parse_zone
+from tempcast.core.crops import STAGES, Stage
 from tempcast.core.errors import UsageError
 from tempcast.core.forecast import DEFAULT_HOURS
 from tempcast.core.periods import Period
@@ -61,6 +62,8 @@ class Site:
     excluded: tuple[tuple[Hour, Hour], ...] = ()  # inclusive periods whose readings are not trusted
     horizon: int = DEFAULT_HOURS  # hours: how far ahead it is forecast
     muted: tuple[str, ...] = ()  # of frost and heat, those that are turned off
+    crop: str | None = None  # with its stage, as core.crops names them
+    stage: str | None = None
     id: int = 0  # 0 until stored
 
     def __post_init__(self) -> None:
@@ -73,6 +76,16 @@ class Site:
     @property
     def clock(self) -> tzinfo:
         return parse_zone(self.zone)
+
+    @property
+    def buds(self) -> Stage | None:
+        return STAGES[self.crop][self.stage] if self.crop and self.stage else None
+
+    @property
+    def frost_thresholds(self) -> list[float]:
+        """The one that alerts go by, and then the crop's critical temperatures."""
+        critical = (self.buds.kill_10, self.buds.kill_90) if self.buds else ()
+        return list(dict.fromkeys([self.thresholds.frost, *critical]))
 
     @property
     def has_thermometer(self) -> bool:

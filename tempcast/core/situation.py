@@ -45,6 +45,14 @@ class Prospect:
         forecast = self.peak and self.peak.onset
         return self.past_since or (forecast * HOUR if forecast and self.watched else None)
 
+    @property
+    def wet_bulb_onset(self) -> Instant | None:
+        """The same by the wet bulb, which is never warmer than the air, and so never later."""
+        if not (self.peak and self.peak.wet_bulb is not None and self.watched):
+            return None
+        forecast = self.peak.wet_bulb_onset and self.peak.wet_bulb_onset * HOUR
+        return min(filter(None, [forecast, self.onset]), default=None)
+
 
 @dataclass(frozen=True)
 class Situation:

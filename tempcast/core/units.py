@@ -23,6 +23,9 @@ class Unit(StrEnum):
         """For errors, widths and degree days."""
         return celsius * 1.8 if self is Unit.F else celsius
 
+    def speed(self, metres_a_second: float) -> str:
+        return f"{metres_a_second / 0.44704:.0f} mph" if self is Unit.F else f"{metres_a_second:.1f} m/s"
+
     def parse(self, typed: str | float) -> float:
         """A typed temperature in °C. It is in this unit unless it names its own, as in 28F or -2 °C."""
         match = re.fullmatch(r"([-+]?\d*[.,]?\d+)\s*(?:°|DEG)?\s*([CF]?)", str(typed).strip().upper())

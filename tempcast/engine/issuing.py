@@ -1,7 +1,7 @@
 """A single forecast with its summary: live, or as a hindcast."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -29,11 +29,17 @@ class Moment:
 
 
 def issue(forecaster: Forecaster, record: Record, moment: Moment, hours: int, below: Sequence[float] = ()) -> Issued:
-    """`hours` count from the moment's present. `below` gives other frost thresholds, for the summary alone."""
+    """`hours` count from the moment's present. `below` gives other frost thresholds, the main one first."""
     site, now = record.site, moment.known_by // HOUR
     draft = forecaster.draft(record, np.array([moment.issued]), hours, moment.known_by)
-    run = Run(forecaster.lineup.name, moment.kind)
-    forecast = draft.forecasts(site, run, now - moment.issued + hours, moment.made_at)
+    run, leads = Run(forecaster.lineup.name, moment.kind), now - moment.issued + hours
+    asked = replace(site, thresholds=replace(site.thresholds, frost=below[0])) if below else site
     # A site that asks for only a few hours must still be warned of tonight.
     summarised = max(hours, DEFAULT_HOURS) if hours == site.horizon else hours
-    return Issued(site, forecast, summarise(forecaster, record, draft, now, summarised, below))
+    [(_, ensemble)] = draft.ensembles
+    return Issued(
+        site,
+        draft.forecasts(asked, run, leads, moment.made_at),
+        summarise(forecaster, record, draft, now, summarised, below),
+        ensemble.members(slice(leads))[0].T,
+    )

@@ -18,6 +18,7 @@ from tempcast.core.record import Record
 from tempcast.core.site import Site
 from tempcast.core.uncertainty import ensembles
 from tempcast.core.version import State, Trained
+from tempcast.engine.humidity import WINDOW, Humidity, forecast_humidity
 from tempcast.engine.lineup import Lineup
 
 RECENT = 6  # hours without a reading, beyond the cutter's own filling, that make any forecast a fallback
@@ -34,6 +35,7 @@ class Draft:
     prediction: Prediction
     ensembles: Sequence[tuple[Ints, Ensemble]]  # each with the rows of the cases that it stands for
     references: Mapping[str, Floats]
+    humidity: Humidity
 
     def continued_by(self, later: Self) -> Self:
         """Add the hours by which another draft of the same cases reaches further. It may be issued later."""
@@ -52,15 +54,22 @@ class Draft:
             prediction=replace(self.prediction, mean=joined(self.prediction.mean, later.prediction.mean), spread=None),
             ensembles=groups,
             references={name: joined(curve, later.references[name]) for name, curve in self.references.items()},
+            humidity=replace(
+                self.humidity,
+                d2m=joined(self.humidity.d2m, later.humidity.d2m),
+                wet_bulb=joined(self.humidity.wet_bulb, later.humidity.wet_bulb),
+            ),
         )
 
     def forecasts(self, site: Site, run: Run, hours: int, made_at: Instant) -> Forecasts:
         """The first `hours` leads, with their quantiles, highs and lows."""
         count = len(self.cases)
         quantiles = np.empty((count, hours, len(LEVELS)), np.float32)
+        chance_below = np.empty((count, hours))
         found = [np.empty(0, EXTREME)]
         for rows, ensemble in self.ensembles:
             quantiles[rows] = ensemble.quantiles()[:, :hours]
+            chance_below[rows] = ensemble.chance_below(site.thresholds.frost)[:, :hours]
             periods = ensemble.whole_periods(site.solar_offset)
             found += [
                 ensemble.extremes(period, leads, site.thresholds) for period, leads in periods if leads.stop <= hours
@@ -78,6 +87,11 @@ class Draft:
             quantiles,
             {name: curve[:, :hours] for name, curve in self.references.items()},
             extremes[np.lexsort((extremes["start"], extremes["issued"]))],
+            {
+                "d2m": self.humidity.d2m[:, :hours],
+                "wet_bulb": self.humidity.wet_bulb[:, :hours],
+                "chance_below": chance_below,
+            },
         )
 
 
@@ -108,14 +122,15 @@ class Forecaster:
 
     def _draft(self, trained: Trained, record: Record, issued: Ints, known_by: Instant | None) -> Draft:
         lineup = self.lineup
-        cases = cut(record, issued, trained.version.horizon, lineup.window, known_by)
+        with_week = cut(record, issued, trained.version.horizon, max(lineup.window, WINDOW), known_by)
+        cases = replace(with_week, window=lineup.window)
         prediction = _widened(predict(lineup, trained.states, cases), cases)
         references = {name: predict_one(lineup, name, trained.states[name], cases).mean for name in lineup.references}
         # The model `nwp` fills in where guidance is missing. As a yardstick, raw guidance must keep its gaps.
         references["nwp"] = np.concatenate([batch.guidance().mean for batch in _batches(cases)])
-        return Draft(
-            cases, trained.version.id, prediction, list(ensembles(trained.errors, issued, prediction)), references
-        )
+        groups = list(ensembles(trained.errors, issued, prediction))
+        moist = _humidity(with_week, prediction.mean, record.site)
+        return Draft(cases, trained.version.id, prediction, groups, references, moist)
 
 
 def forecast_from(
@@ -163,6 +178,12 @@ def join(parts: Sequence[Prediction]) -> Prediction:
         regime=None if first.regime is None else np.concatenate([np.asarray(part.regime) for part in parts]),
         explanation={name: np.concatenate([part.explanation[name] for part in parts]) for name in first.explanation},
     )
+
+
+def _humidity(cases: Cases, t2m: Floats, site: Site) -> Humidity:
+    batches = (slice(start, start + _BATCH) for start in range(0, len(cases), _BATCH))
+    parts = [vars(forecast_humidity(cases[rows], t2m[rows], site.elevation)).values() for rows in batches]
+    return Humidity(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _batches(cases: Cases) -> Iterator[Cases]:

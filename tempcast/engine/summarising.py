@@ -3,22 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, known_mean
+from tempcast.core.arrays import known_mean
 from tempcast.core.cases import Cases
 from tempcast.core.clock import DAY, Hour, to_datetime
-from tempcast.core.ensemble import Ensemble
-from tempcast.core.guidance import Outlook
-from tempcast.core.periods import LOW, PERIODS, Period
+from tempcast.core.ensemble import Ensemble, quantiles_of
+from tempcast.core.forecast import LEVELS
+from tempcast.core.periods import LOW, PERIODS
 from tempcast.core.record import Record
-from tempcast.core.site import Site, Thresholds
-from tempcast.core.summary import DegreeDays, Odds, Peak, Summary
+from tempcast.core.site import Site
+from tempcast.core.summary import Basis, DegreeDays, Summary
 from tempcast.core.version import Trained
 from tempcast.engine.lineup import Lineup
+from tempcast.engine.peaks import Weather
 from tempcast.engine.predicting import RECENT, Draft, Forecaster
+from tempcast.learning.consensus import current
 
 _NAMES = {"d2m": "dew point", "sp": "pressure", "u10": "wind", "v10": "wind", "tp": "rain"}
 _NOTABLE_DISAGREEMENT = 5  # °C
@@ -29,10 +30,11 @@ def summarise(
 ) -> Summary:
     """Of a single forecast's `hours` after `now`. `below` replaces the site's frost threshold."""
     [(_, ensemble)], prediction, site = draft.ensembles, draft.prediction, record.site
-    frosts = [replace(site.thresholds, frost=frost) for frost in below or [site.thresholds.frost]]
-    outlook = draft.cases.guidance(np.arange(1, ensemble.mean.shape[1] + 1))
+    frosts = [replace(site.thresholds, frost=frost) for frost in below or site.frost_thresholds]
+    outlook = current(draft.cases.guidance(np.arange(1, ensemble.mean.shape[1] + 1)))
+    weather = Weather(ensemble, known_mean(outlook.wind[0], axis=1), draft.humidity.d2m[0], draft.humidity.wet_bulb[0])
     peaks = [
-        _peak(ensemble, outlook, period, start, now, frosts if period is LOW else [site.thresholds])
+        weather.peak(period, start, now, frosts if period is LOW else [site.thresholds])
         for period in PERIODS.values()
         for start in period.starts(now + 2 - period.length, now + hours + 1 - period.length, site.solar_offset)
     ]
@@ -43,34 +45,8 @@ def summarise(
         (*record.told_doubts(now).values(), *prediction.notes, *notes),
         forecaster.trained.version.rmse,
         {name: values[0].ravel().astype(float).round(5).tolist() for name, values in prediction.explanation.items()},
+        Basis(basis) if (basis := draft.humidity.basis[0]) else None,
     )
-
-
-def _peak(
-    ensemble: Ensemble, outlook: Outlook, period: Period, start: Hour, now: Hour, thresholds: Sequence[Thresholds]
-) -> Peak:
-    """Of what is left of a day or night after `now`. The first threshold is the main one."""
-    issued = int(ensemble.issued[0])
-    leads = slice(max(start - 1, now) - issued, start - 1 + period.length - issued)
-    main, *others = (ensemble.extremes(period, leads, each)[0] for each in thresholds)
-    lead = main["hour"] - issued - 1
-    return Peak(
-        **_fields(main, Peak),
-        whole=start > now,
-        wind=_mean(outlook.wind[0, lead]),
-        d2m=_mean(outlook.d2m[0, lead]),
-        others=tuple(Odds(**_fields(other, Odds)) for other in others),
-    )
-
-
-def _fields(extreme: np.void, wanted: type) -> dict[str, Any]:
-    fields = {name: extreme[name].item() for name in extreme.dtype.names or () if name in wanted.__annotations__}
-    return fields | {"onset": fields["onset"] if extreme["onset"] <= extreme["end"] else None}
-
-
-def _mean(of_models: Floats) -> float | None:
-    mean = float(known_mean(of_models))
-    return None if np.isnan(mean) else round(mean, 1)
 
 
 def _degree_days(ensemble: Ensemble, site: Site, now: Hour, end: Hour) -> Iterator[DegreeDays]:
@@ -80,8 +56,9 @@ def _degree_days(ensemble: Ensemble, site: Site, now: Hour, end: Hour) -> Iterat
     for hour in range(now, end + 2):
         leads_of[to_datetime(hour, zone).date()].append(hour - issued - 1)
     for date, leads in list(leads_of.items())[1:-1]:
-        sums = ensemble.degree_days(slice(leads[0], leads[-1] + 1), site.thresholds)
-        yield DegreeDays(date.isoformat(), *(round(float(total[0]), 2) for total in sums))
+        sums = ensemble.degree_days(slice(leads[0], leads[-1] + 1), site.thresholds)[:, 0].astype(float)
+        ranges = quantiles_of(sums)[:, [LEVELS.index(10), LEVELS.index(90)]]
+        yield DegreeDays(date.isoformat(), *np.append(sums.mean(axis=1), ranges).round(2).tolist())
 
 
 def _notes(trained: Trained, lineup: Lineup, record: Record, case: Cases) -> Iterator[str]:

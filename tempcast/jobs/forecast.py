@@ -10,7 +10,7 @@ from tempcast.archive.served import serve, served
 from tempcast.archive.situation import situation
 from tempcast.archive.workspace import Workspace
 from tempcast.core.clock import DAY, EARLIEST, Hour, When, iso
-from tempcast.core.errors import TempcastError
+from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.forecast import DEFAULT_MODEL
 from tempcast.core.site import Site
 from tempcast.core.situation import Situation
@@ -41,6 +41,12 @@ class Question:
     below: tuple[float, ...] = ()  # other frost thresholds, for this answer only
     offline: bool = False
 
+    def for_table(self) -> Question:
+        """Refuse what the hourly table cannot answer."""
+        if len(set(self.below)) > 1:
+            raise UsageError("The hourly table has one column chance_below, so it takes only one --below.")
+        return self
+
 
 def forecast(workspace: Workspace, site: Site, question: Question) -> Situation:
     """Refresh the site's data, train the model if need be, forecast and store."""
@@ -62,7 +68,8 @@ def forecast(workspace: Workspace, site: Site, question: Question) -> Situation:
     answer = issue(stored, record, moment, hours, question.below) if question.below else issued
     is_look = hours != site.horizon or question.below not in ((), (site.thresholds.frost,))
     kept = _store(workspace, issued, hours if is_look else None)
-    return situation(workspace, site, replace(kept, summary=answer.summary))
+    extras = {**kept.forecast.extras, "chance_below": answer.forecast.extras["chance_below"]}
+    return situation(workspace, site, Issued(site, replace(kept.forecast, extras=extras), answer.summary))
 
 
 def follow_settings(workspace: Workspace, site: Site) -> None:
@@ -81,7 +88,7 @@ def _store(workspace: Workspace, issued: Issued, look_hours: int | None) -> Issu
     is_live, model = made.run.kind == "live", made.run.model
     if is_live and look_hours:
         made = replace(made, run=replace(made.run, options=f"hours={look_hours}"))
-    forecast_id = forecasts.save(workspace.db, site, made, issued.summary)
+    forecast_id = forecasts.save(workspace.db, site, made, issued.summary, issued.members)
     if is_live and not look_hours and _is_main(workspace, site, model):
         serve(workspace, site, model, "forecast")
         if (workspace.settings.reports_folder / json_name(site)).exists():

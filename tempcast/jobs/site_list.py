@@ -3,10 +3,9 @@
 import csv
 import io
 import logging
-import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from tempcast.archive.workspace import Workspace
@@ -20,14 +19,15 @@ from tempcast.store.database import transaction
 
 MOST_SITES = 100_000
 
-_SETTINGS = (*THRESHOLDS, "zone", "models", "hours")
+_SETTINGS = (*THRESHOLDS, "zone", "models", "hours", "crop", "stage", "elevation")
 _HEADERS = {  # as words in lower case, the likeliest first
     "name": ("site", "name", "site name", "station name", "location", "place", "city", "station", "site id", "id"),
     "latitude": ("latitude", "lat", "y"),
     "longitude": ("longitude", "lon", "long", "lng", "x"),
-    "elevation": ("elevation", "altitude", "elev", "alt"),
     **{setting: (setting.replace("_", " "),) for setting in _SETTINGS},
     "zone": ("time zone", "timezone", "tz", "zone"),
+    "elevation": ("elevation", "altitude", "elev", "alt"),
+    "stage": ("stage", "growth stage", "bud stage", "crop stage"),
 }
 _UNIT = r"[(\[°_ ](?:deg)?([cfnsewm%]|ft|feet)[)\]]?$"  # of temperature, height or chance, or a side of the globe
 _NUMBER = r"(\d{1,3}(?:[.,]\d{1,30})?)"
@@ -126,12 +126,6 @@ def _angle(cell: str, sides: str) -> float:
 
 
 def _described(site: Site, row: dict[str, str], unit: Unit) -> Site:
-    if typed := row.get("elevation"):
-        match = re.fullmatch(r"([-+]?\d+(?:\.\d+|,\d\d?)?)\s*(m|ft|feet|)", typed.lower())
-        metres = float(match[1].replace(",", ".")) * (0.3048 if "f" in match[2] else 1) if match else math.nan
-        if not -500 <= metres <= 9000:
-            raise TempcastError(f"{typed!r} is not an elevation. Write it in metres, as 1250, or leave it blank.")
-        site = replace(site, elevation=round(metres, 1))
     settings = {setting: row[setting] for setting in _SETTINGS if row.get(setting)}
     bare = [name for name in THRESHOLDS if name != "alert_chance" and settings.get(name, "")[-1:].isdigit()]
     if bare and unit is Unit.F:  # tempcast's own CSV is in °C, while this reader thinks in °F

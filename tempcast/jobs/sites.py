@@ -1,6 +1,7 @@
 """Listing and changing sites."""
 
 import glob
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,9 +13,10 @@ from tempcast.archive.models import site_models
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
 from tempcast.core.clock import EARLIEST, LATEST, When
+from tempcast.core.crops import STAGES, find_crop, find_stage
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.rival import check_rival
-from tempcast.core.site import Site
+from tempcast.core.site import Site, Thresholds
 from tempcast.core.units import Unit
 from tempcast.jobs.scheduled.lock import daily_lock, round_lock
 from tempcast.plugin.registry import model_name
@@ -28,6 +30,8 @@ from tempcast.store.rivals import Rival
 lazy from tempcast.jobs.forecast import follow_settings
 lazy from tempcast.jobs.scheduled.pushing import withdraw
 lazy from tempcast.jobs.train import check_hours
+
+_NO_CROP = ("", "none", "off")
 
 
 def every_site(workspace: Workspace) -> list[Site]:
@@ -62,21 +66,29 @@ def remove(workspace: Workspace, name: str | None) -> None:
 
 
 def change(workspace: Workspace, name: str | None, given: Mapping[str, object]) -> Site:
-    """Set any of THRESHOLDS, `zone`, `hours` and `models`, as a person types them. None leaves one as it is."""
+    """Set any of THRESHOLDS, `crop`, `stage`, `elevation`, `zone`, `hours` and `models`, as a person types them.
+
+    None leaves one as it is.
+    """
     typed = {setting: str(value) for setting, value in given.items() if value is not None}
     if not typed:
         raise UsageError("Say what to set, such as --frost -2. See `tempcast sites set --help`.")
     with _editing(workspace, name) as site:
         changed = sites.save(workspace.db, with_typed(site, typed, workspace.settings.unit))
-    if (changed.thresholds, changed.muted) != (site.thresholds, site.muted):
+    if replace(changed, zone=site.zone, models=site.models, horizon=site.horizon) != site:
         follow_settings(workspace, changed)
     return changed
 
 
 def with_typed(site: Site, typed: Mapping[str, str], unit: Unit) -> Site:
-    changes = {}
+    """A crop sets the frost threshold, unless that is given too."""
+    site, changes = _with_crop(site, typed.get("crop"), typed.get("stage")), {}
     for setting, value in typed.items():
-        if setting == "zone":
+        if setting in ("crop", "stage"):
+            continue
+        if setting == "elevation":
+            site = replace(site, elevation=_elevation(value))
+        elif setting == "zone":
             site = replace(site, zone=str(clock.parse_zone(value)))
         elif setting == "models":
             site = replace(site, models=_models(value))
@@ -158,6 +170,29 @@ def _delete_reports(workspace: Workspace, site: Site) -> None:
         if not workspace.is_store(path):
             path.unlink(missing_ok=True)
     withdraw(workspace.settings, site)
+
+
+def _with_crop(site: Site, crop: str | None, stage: str | None) -> Site:
+    if crop is None and stage is None:
+        return site
+    if (stage or crop or "").strip().lower() in _NO_CROP and (crop or "").strip().lower() in _NO_CROP:
+        # A threshold that came from the crop goes with it.
+        is_own = not site.buds or site.thresholds.frost != site.buds.kill_10
+        frost = site.thresholds.frost if is_own else Thresholds.frost
+        return replace(site, crop=None, stage=None, thresholds=replace(site.thresholds, frost=frost))
+    if not (name := find_crop(crop) if crop else site.crop):
+        raise UsageError(f"Say which crop is at that stage, with --crop. Choose from: {', '.join(STAGES)}.")
+    buds = find_stage(name, stage or (site.stage if name == site.crop else None))
+    thresholds, muted = replace(site.thresholds, frost=buds.kill_10), tuple(set(site.muted) - {"frost"})
+    return replace(site, crop=name, stage=buds.name, thresholds=thresholds, muted=muted)
+
+
+def _elevation(typed: str) -> float:
+    match = re.fullmatch(r"([-+]?\d+(?:\.\d+|,\d\d?)?)\s*(m|ft|feet|)", typed.strip().lower())
+    metres = float(match[1].replace(",", ".")) * (0.3048 if "f" in match[2] else 1) if match else math.nan
+    if not -500 <= metres <= 9000:
+        raise UsageError(f"{typed!r} is not an elevation. Write it in metres, as 1250, or as 4100 ft.")
+    return round(metres, 1)
 
 
 def _models(typed: str) -> tuple[str, ...]:

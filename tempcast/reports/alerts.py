@@ -29,7 +29,9 @@ def weather_alert(alert: Alert, unit: Unit) -> Message:
         # It may be read the next day, so the body gives the date.
         outcome = f"{phrases.dated(prospect)}: {phrases.extreme(peak, situation, unit)}."
         regime = situation.issued.forecast.regime[0]
-        lines = [outcome, phrases.odds(prospect, situation, unit), *lines, f"Made {regime}." * (regime != NORMAL)]
+        odds = " ".join(phrases.odds(prospect, situation, unit, brief=True))
+        protection = phrases.protection_in_brief(prospect, situation)
+        lines = [outcome, odds, protection, *lines, f"Made {regime}." * (regime != NORMAL)]
     return Message(_title(alert, unit), "\n".join(filter(None, lines)))
 
 

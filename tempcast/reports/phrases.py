@@ -5,8 +5,9 @@ from datetime import datetime
 
 from tempcast.core.clock import DAY, HOUR, Instant
 from tempcast.core.periods import LOW
+from tempcast.core.site import Site
 from tempcast.core.situation import Prospect, Situation
-from tempcast.core.summary import Peak
+from tempcast.core.summary import Basis, DegreeDays, Issued, Peak
 from tempcast.core.units import Unit
 lazy from tempcast.verification.recent import RECENT_DAYS, RecentScore
 
@@ -75,11 +76,26 @@ def extreme(peak: Peak, situation: Situation, unit: Unit) -> str:
     return f"{value} {unit.symbol} ({low} to {high}) near {clock_time(peak.hour * HOUR, situation)}"
 
 
-def headline(prospect: Prospect, situation: Situation, unit: Unit) -> str:
-    """Of a prospect with a forecast: the extreme, and the chance of frost or heat."""
+def lead(prospect: Prospect, situation: Situation, unit: Unit) -> str:
+    """Of a prospect with a forecast: its name and its extreme."""
     assert prospect.peak
-    lead = f"{title(prospect, situation)}: {extreme(prospect.peak, situation, unit)}."
-    return " ".join(filter(None, [lead, odds(prospect, situation, unit), conditions(prospect.peak, unit)]))
+    return f"{title(prospect, situation)}: {extreme(prospect.peak, situation, unit)}."
+
+
+def details(prospect: Prospect, situation: Situation, unit: Unit) -> list[str]:
+    """The sentences after the lead: the chances, then what protecting depends on."""
+    assert prospect.peak
+    return [*odds(prospect, situation, unit), *protection(prospect, situation), *conditions(prospect.peak, unit)]
+
+
+def headline(prospect: Prospect, situation: Situation, unit: Unit) -> str:
+    return " ".join([lead(prospect, situation, unit), *details(prospect, situation, unit)])
+
+
+def headline_lines(prospect: Prospect, situation: Situation, unit: Unit) -> list[str]:
+    """The headline for plain text. Its first line says enough to act on, and the others are indented."""
+    rest, chances = details(prospect, situation, unit), int(has_chance_to_tell(prospect))
+    return [" ".join([lead(prospect, situation, unit), *rest[:chances]]), *(f"  {line}" for line in rest[chances:])]
 
 
 def has_chance_to_tell(prospect: Prospect) -> bool:
@@ -91,14 +107,52 @@ def limit(prospect: Prospect, threshold: float, unit: Unit) -> str:
     return f"{round(unit.temperature(threshold), 1) + 0.0:g} {unit.symbol} or {_side(prospect)}"
 
 
-def odds(prospect: Prospect, situation: Situation, unit: Unit) -> str:
+def odds(prospect: Prospect, situation: Situation, unit: Unit, *, brief: bool = False) -> list[str]:
+    """A sentence for each threshold."""
     if not (prospect.peak and has_chance_to_tell(prospect)):
+        return []
+    peak, began, buds = prospect.peak, onset(prospect, situation), situation.site.buds
+    kills = {buds.kill_10: "1 bud in 10", buds.kill_90: "9 buds in 10"} if buds and not brief else {}
+
+    def named(threshold: float) -> str:
+        return limit(prospect, threshold, unit) + (f", which kills {kills[threshold]}" if threshold in kills else "")
+
+    main = f"Chance of {prospect.period.event} ({named(peak.threshold)}): {percent(peak.chance)}"
+    length = f"; expect {peak.hours_beyond:.1f} h of it" if peak.chance >= _WORTH_DETAIL and not brief else ""
+    others = (
+        f"{'Of' if brief else 'Chance of'} {named(each.threshold)}: {percent(each.chance)}." for each in peak.others
+    )
+    return [f"{main}{began and f', {began}'}{length}.", *others]
+
+
+def protection(prospect: Prospect, situation: Situation) -> list[str]:
+    """For a night at risk: when to be ready, and when it should be safe again."""
+    peak = prospect.peak
+    if not (peak and prospect.at_risk and peak.safe_sought_until):
+        return []
+    ready, safe = _ready_times(prospect, situation), _safe_times(peak, situation)
+    basis = situation.issued and situation.issued.summary.humidity
+    caveat = {Basis.UNCORRECTED: " (uncorrected)", Basis.UNGUIDED: " (a rough guess)"}.get(basis or Basis.CORRECTED, "")
+    names = {"air": "the air", "wet bulb": f"the wet bulb{caveat}"}
+    return [
+        f"{opening}: {', '.join(f'{time} by {names[measure]}' for measure, time in times.items())}."
+        for opening, times in (("Time to be ready", ready), ("Should be safe again", safe))
+        if times
+    ]
+
+
+def protection_in_brief(prospect: Prospect, situation: Situation) -> str:
+    """The same with the wind, for a lock screen. The air's onset is in `odds`, and safe means by both measures."""
+    peak = prospect.peak
+    if not (peak and prospect.at_risk and peak.safe_sought_until):
         return ""
-    peak, began = prospect.peak, onset(prospect, situation)
-    sentence = f"Chance of {prospect.period.event} ({limit(prospect, peak.threshold, unit)}): {percent(peak.chance)}"
-    length = f"; expect {peak.hours_beyond:.1f} h of it" if peak.chance >= _WORTH_DETAIL else ""
-    others = (f" Of {limit(prospect, each.threshold, unit)}: {percent(each.chance)}." for each in peak.others)
-    return f"{sentence}{began and f', {began}'}{length}.{''.join(others)}"
+    ready, (*_, safe) = _ready_times(prospect, situation).get("wet bulb"), _safe_times(peak, situation).values()
+    facts = [
+        ready and f"wet bulb from {ready}",
+        f"safe {safe}" if safe.startswith("not") else f"safe from {safe}",
+        peak.windiness,
+    ]
+    return f"{', '.join(filter(None, facts)).capitalize()}."
 
 
 def onset(prospect: Prospect, situation: Situation) -> str:
@@ -129,13 +183,36 @@ def stale_warning(situation: Situation) -> str:
     )
 
 
-def conditions(peak: Peak, unit: Unit) -> str:
-    """Wind and dew point at the coldest hour, which decide whether fans or sprinklers can work."""
-    known = [
-        *([] if peak.wind is None else [f"wind {peak.wind:.1f} m/s"]),
-        *([] if peak.d2m is None else [f"dew point {degrees(peak.d2m, unit)} {unit.symbol}"]),
-    ]
-    return f"Guidance then: {', '.join(known)}." if known and peak.kind == "low" else ""
+def conditions(peak: Peak, unit: Unit) -> list[str]:
+    """A night's wind and dryness, which decide whether fans or sprinklers can work."""
+    wind = [] if peak.mean_wind is None else [f"A {peak.windiness} night: wind {unit.speed(peak.mean_wind)}."]
+    if peak.wet_bulb is None or peak.d2m is None:
+        return wind
+    wet_bulb, dew_point = (f"{degrees(celsius, unit)} {unit.symbol}" for celsius in (peak.wet_bulb, peak.d2m))
+    return [" ".join([*wind, f"Wet bulb down to {wet_bulb}, dew point {dew_point}."])]
+
+
+def crop_name(site: Site) -> str:
+    """Such as "apple at full bloom"."""
+    return f"{site.crop} at {site.stage}" if site.crop else ""
+
+
+def humidity_note(issued: Issued) -> str:
+    """What the dew point and the wet bulb rest on."""
+    own = "humidity readings" if issued.site.has_thermometer else "humidity record"
+    return {
+        Basis.CORRECTED: f"Dew point and wet bulb are corrected by this site's {own}.",
+        Basis.UNCORRECTED: f"Dew point and wet bulb are uncorrected: this site has no recent {own} to check them by.",
+        Basis.UNGUIDED: f"Dew point and wet bulb are a rough guess from this site's {own}, with no weather model.",
+        None: "There is no dew point or wet bulb: they need humidity readings, or a weather model's dew point.",
+    }[issued.summary.humidity]
+
+
+def degree_day_total(day: DegreeDays, kind: str, unit: Unit) -> str:
+    """`kind` is one of DEGREE_DAYS. Such as "9.3 (8.1 to 10.6)"."""
+    total, low, high = (getattr(day, f"{kind}{end}") for end in ("", "_q10", "_q90"))
+    spread = f" ({unit.difference(low):.1f} to {unit.difference(high):.1f})" if high else ""
+    return f"{unit.difference(total):.1f}{spread}"
 
 
 def recent_record(score: RecentScore, unit: Unit) -> str:
@@ -145,6 +222,26 @@ def recent_record(score: RecentScore, unit: Unit) -> str:
         f"In the last {RECENT_DAYS} days {score.model} was off by {error:.1f} {unit.symbol} on average, over {hours}, "
         f"with a bias of {bias:+z.1f}."
     )
+
+
+def _ready_times(prospect: Prospect, situation: Situation) -> dict[str, str]:
+    """By each measure, the earlier first. There are none once the readings are past the threshold."""
+    if not (prospect.peak and prospect.onset) or prospect.past_since:
+        return {}
+    air = {"air": clock_time(prospect.onset, situation)}
+    if not (wet := prospect.wet_bulb_onset):
+        return air
+    # No thermometer shows the wet bulb, so if it is low at the next hour, it may well be so already.
+    is_now = not prospect.peak.whole and wet == prospect.peak.start * HOUR and situation.now < wet
+    return {"wet bulb": "now" if is_now else clock_time(wet, situation), **air}
+
+
+def _safe_times(peak: Peak, situation: Situation) -> dict[str, str]:
+    """By each measure, the later last."""
+    assert peak.safe_sought_until
+    hours = {"air": peak.safe_from} | ({} if peak.wet_bulb is None else {"wet bulb": peak.wet_bulb_safe_from})
+    never = f"not before {clock_time(peak.safe_sought_until * HOUR, situation)}"
+    return {measure: clock_time(hour * HOUR, situation) if hour else never for measure, hour in hours.items()}
 
 
 def _side(prospect: Prospect) -> str:

@@ -116,7 +116,7 @@ def _issued_at(hour: Hour, record: Record, name: str, options: dict[str, Any]) -
         hindcast = issued.forecast
         replayed = forecasts.load(workspace.db, site, plan.run_of(hindcast.run.model), hour, hour)
     return {
-        command: np.concatenate([issue.t2m.ravel(), issue.quantiles.ravel(), issue.extremes["t2m"]])
+        command: np.concatenate([issue.t2m, issue.quantiles, issue.extremes["t2m"], *issue.extras.values()], axis=None)
         for command, issue in (("backtest", replayed), ("forecast --at", hindcast))
     }
 

@@ -83,7 +83,7 @@ def test_an_evening_forecast_leads_with_the_rest_of_tonight_but_stores_only_whol
     travel.shift(15 * 3600)
     stock(days=30, end=clock.current_hour() + 72)
     first_line = cli("forecast", "--offline").stdout.splitlines()[1]
-    assert re.match(r"Tonight's low: .* Chance of frost \(0 °C or below\).* dew point", first_line)
+    assert re.match(r"Tonight's low: .* Chance of frost \(0 °C or below\)", first_line)
     extremes = table(cli("export", "extremes"))
     assert list(zip(extremes.kind, extremes.start, extremes.end, strict=True)) == [
         ("high", "2026-03-11T07:00:00Z", "2026-03-11T19:00:00Z"),

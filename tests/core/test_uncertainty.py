@@ -38,8 +38,20 @@ def test_a_chance_is_never_nil_or_certain():
 
 
 def test_degree_days_average_the_members_not_the_curve():
-    heating, cooling, growing = ENSEMBLE.degree_days(slice(0, 3), Thresholds(heating_base=2, growing_base=2))
+    heating, cooling, growing = ENSEMBLE.degree_days(slice(0, 3), Thresholds(heating_base=2, growing_base=2)).mean(2)
     assert_allclose([heating, cooling, growing], [[10 / 4 / 24], [0], [7 / 4 / 24]])
+
+
+def test_each_hour_has_its_own_chance_and_the_night_is_never_less_likely_than_an_hour():
+    assert ENSEMBLE.chance_below(0).tolist() == [[0.1, 0.3, 0.5]]
+    [low] = replace(ENSEMBLE, offsets={"low": 3}).extremes(LOW, slice(0, 3), Thresholds())
+    assert (low["chance"], low["onset"]) == (0.5, 102)
+
+
+def test_it_is_safe_once_any_later_frost_is_under_half_the_alert_chance():
+    thawing = replace(ENSEMBLE, paths=ENSEMBLE.paths[:, ::-1])  # frost from 101 on: 0.5, from 102: 0.3, then 0.1
+    hours = [thawing.safe_from(slice(0, 3), Thresholds(alert_chance=chance))[0] for chance in (0.7, 0.5, 0.1)]
+    assert hours == [102, 103, 104]
 
 
 def test_periods_follow_solar_time():

@@ -25,6 +25,7 @@ class Table(StrEnum):
     history = "history"
     forecasts = "forecasts"
     extremes = "extremes"
+    scenarios = "scenarios"
 
 
 def export(
@@ -35,14 +36,15 @@ def export(
     latest: Annotated[bool, typer.Option("--latest", help="Each model's newest forecast. Exit 1 if stale.")] = False,
     start: FromOption = None,
     end: ToOption = None,
+    members: Annotated[int | None, typer.Option(metavar="N", help="How many scenarios. By default all.")] = None,
     all_sites: AllSitesOption = False,
     out: OutOption = None,
     format: FormatOption = Format.csv,
 ) -> None:
-    """Write history, forecasts or extremes as CSV or JSON."""
+    """Write history, forecasts, extremes or scenarios as CSV or JSON."""
     if out and format is Format.table:
         raise UsageError("--out writes --format csv or json.")
-    selection = job.Selection(model or (), backtest, latest, start, end)
+    selection = job.Selection(model or (), backtest, latest, start, end, members)
     with session.workspace() as workspace:
         workspace.protect(out)
         sites = workspace.chosen_sites(site, all_sites)

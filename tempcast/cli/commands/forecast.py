@@ -4,11 +4,10 @@ import typer
 
 from tempcast.cli import session
 from tempcast.cli.options import Format, FormatOption, ModelOption, SiteHoursOption, SiteOption
-from tempcast.core.errors import UsageError
 lazy from tempcast.cli.output import write_data
 lazy from tempcast.jobs import forecast as job
+lazy from tempcast.jobs.export import answer_table
 lazy from tempcast.jobs.verify import recent_record
-lazy from tempcast.reports.data.exports import forecasts_frame
 lazy from tempcast.reports.terminal.console import console
 lazy from tempcast.reports.terminal.forecast import show_forecast
 
@@ -25,15 +24,13 @@ def forecast(
     format: FormatOption = Format.table,
 ) -> None:
     """Issue a forecast and store it."""
-    if below and format is not Format.table:
-        raise UsageError("--below changes the chance of frost, which the hourly table lacks. Leave out --format.")
     with session.workspace() as workspace:
-        unit = workspace.settings.unit
+        unit, is_shown = workspace.settings.unit, format is Format.table
         question = job.Question(model, hours, at, tuple(map(unit.parse, below or ())), offline)
-        situation = job.forecast(workspace, workspace.site(site), question)
+        situation = job.forecast(workspace, workspace.site(site), question if is_shown else question.for_table())
         assert situation.issued
-        if format is Format.table:
+        if is_shown:
             score = recent_record(workspace, situation.site, situation.issued.forecast.run.model)
             show_forecast(console(), situation, unit, score)
         else:
-            write_data(forecasts_frame(situation.site, situation.issued.forecast), format)
+            write_data(answer_table(workspace, situation.issued), format)

@@ -11,13 +11,14 @@ from tempcast.cli.options import Format, FormatOption, FromOption, ModelsOption,
 from tempcast.core.errors import UsageError
 lazy from tempcast.archive.workspace import Workspace
 lazy from tempcast.cli.output import write_data
+lazy from tempcast.core.crops import CREDIT
 lazy from tempcast.core.site import Site
 lazy from tempcast.jobs import sites as job
 lazy from tempcast.jobs.site_list import add_sites
-lazy from tempcast.reports.data.frames import sites_frame
+lazy from tempcast.reports.data.frames import crops_frame, sites_frame
 lazy from tempcast.reports.phrases import counted
 lazy from tempcast.reports.terminal.console import console
-lazy from tempcast.reports.terminal.sites import describe, sites_table
+lazy from tempcast.reports.terminal.sites import crops_table, describe, sites_table
 
 NameArgument = Annotated[str | None, typer.Argument(metavar="[SITE]", help="The same as --site.")]
 Degrees = Annotated[str | None, typer.Option(metavar="DEGREES")]
@@ -93,6 +94,10 @@ def set_(
     heat: Annotated[
         str | None, typer.Option(metavar="DEGREES", help="A high at or above this is heat, or `off`.")
     ] = None,
+    crop: Annotated[
+        str | None, typer.Option(metavar="NAME", help="With --stage, sets the frost threshold. `none` clears both.")
+    ] = None,
+    stage: Annotated[str | None, typer.Option(metavar="NAME", help="See `tempcast sites crops`.")] = None,
     alert_chance: Annotated[str | None, typer.Option(metavar="30%", help="Alert from this chance on.")] = None,
     heating_base: Degrees = None,
     cooling_base: Degrees = None,
@@ -100,12 +105,23 @@ def set_(
     hours: Annotated[int | None, typer.Option(min=1, max=168, help="How far ahead it is forecast.")] = None,
     model: ModelsOption = None,
     zone: Annotated[str | None, typer.Option("--zone", "--tz", metavar="ZONE", help="The site's clock.")] = None,
+    elevation: Annotated[str | None, typer.Option(metavar="METRES", help="Above sea level, or as 4100ft.")] = None,
 ) -> None:
-    """Set thresholds, the horizon, the clock, or the models that `daily` runs (`--model default` to reset)."""
+    """Set thresholds, a crop, the horizon, the clock, or the models that `daily` runs (`--model default` to reset)."""
     bases = {"heating_base": heating_base, "cooling_base": cooling_base, "growing_base": growing_base}
     given = {"frost": frost, "heat": heat, "alert_chance": alert_chance, **bases, "zone": zone, "hours": hours}
+    given |= {"crop": crop, "stage": stage, "elevation": elevation}
     with session.workspace() as workspace:
         _show(workspace, job.change(workspace, _one(name, site), given | {"models": model and " ".join(model)}))
+
+
+@_subcommand
+def crops(format: FormatOption = Format.table) -> None:
+    """List the crops and stages that `sites set` takes, with the temperatures that kill their buds."""
+    if format is Format.table:
+        console().print(crops_table(session.settings().unit), CREDIT)
+    else:
+        write_data(crops_frame(), format)
 
 
 @_subcommand

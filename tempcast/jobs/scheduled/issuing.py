@@ -43,6 +43,8 @@ def issue_all(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run
             site.horizon,
             site.zone,
             site.thresholds,
+            site.buds,
+            site.elevation,
             site.excluded,
             digests.checksums(db, site, last - LEAD_IN, last),
         )
@@ -69,7 +71,7 @@ def issue_all(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run
         with transaction(db):
             bases.save(db, site, model, Basis(digest(site), int(issued.forecast.version[0]), clock.now()))
             before = forecasts.find(db, site, issued.forecast.run)
-            return forecasts.save(db, site, issued.forecast, issued.summary) != before
+            return forecasts.save(db, site, issued.forecast, issued.summary, issued.members) != before
 
     outcomes = each_pair([(site, model) for site in due for model in due[site]], prepare, finish, workers)
     _enter(pairs, outcomes, run)

@@ -1,11 +1,11 @@
-"""The history, forecasts and extremes tables, in UTC and °C."""
+"""The history, forecasts, extremes and scenarios tables, in UTC and °C."""
 
 import numpy as np
 import pandas as pd
 
-from tempcast.core.arrays import Ints
+from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import HOUR
-from tempcast.core.forecast import QUANTILE_NAMES, Forecasts
+from tempcast.core.forecast import EXTRAS, QUANTILE_NAMES, Forecasts
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.site import Site
 
@@ -16,7 +16,7 @@ def history_frame(truth: History) -> pd.DataFrame:
     return frame.assign(provisional=truth.provisional)
 
 
-def forecasts_frame(site: Site, part: Forecasts) -> pd.DataFrame:
+def forecasts_frame(site: Site, part: Forecasts, truth: History) -> pd.DataFrame:
     rows, leads = np.nonzero(part.ahead)
     hourly = {
         "lead": leads + 1,
@@ -24,7 +24,25 @@ def forecasts_frame(site: Site, part: Forecasts) -> pd.DataFrame:
         "t2m": part.t2m[rows, leads],
         **dict(zip(QUANTILE_NAMES, part.quantiles[rows, leads].T, strict=True)),
     }
-    return _with_issue_columns(site, part, rows, hourly, {})
+    extras = {name: part.extras[name][rows, leads] for name in EXTRAS}
+    observed = truth.t2m_at(part.valid[rows, leads]).round(4)
+    return _with_issue_columns(site, part, rows, hourly, {}).assign(**extras, observed=observed)
+
+
+def scenarios_frame(site: Site, forecast: Forecasts, members: Floats) -> pd.DataFrame:
+    """`members` is (members, leads), of a single forecast."""
+    member, lead = np.nonzero(np.broadcast_to(forecast.ahead, members.shape))
+    return pd.DataFrame(
+        {
+            "site": site.name,
+            "model": forecast.run.model,
+            "issued": _times(forecast.issued * HOUR)[0],
+            "member": member + 1,
+            "lead": lead + 1,
+            "valid": _times(forecast.valid[0, lead] * HOUR),
+            "t2m": members[member, lead].round(2),
+        }
+    )
 
 
 def extremes_frame(site: Site, part: Forecasts) -> pd.DataFrame:

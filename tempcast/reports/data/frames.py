@@ -1,12 +1,13 @@
 """The jobs' results as DataFrames, in UTC and °C."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 
 import numpy as np
 import pandas as pd
 
 from tempcast.core.clock import HOUR, to_datetime
+from tempcast.core.crops import STAGES
 from tempcast.core.site import THRESHOLDS, Site
 from tempcast.core.situation import Situation
 from tempcast.core.summary import DegreeDays
@@ -104,11 +105,16 @@ def sites_frame(chosen: Sequence[Site]) -> pd.DataFrame:
             site.name,
             *(getattr(site, name) for name in facts),
             *(None if name in site.muted else getattr(site.thresholds, name) for name in THRESHOLDS),
-            *(" ".join(site.models), site.horizon),
+            *(" ".join(site.models), site.horizon, site.crop, site.stage),
         )
         for site in chosen
     ]
-    return pd.DataFrame(rows, columns=["site", *facts, *THRESHOLDS, "models", "hours"]).round(6)
+    return pd.DataFrame(rows, columns=["site", *facts, *THRESHOLDS, "models", "hours", "crop", "stage"]).round(6)
+
+
+def crops_frame() -> pd.DataFrame:
+    rows = [astuple(buds) for stages in STAGES.values() for buds in stages.values()]
+    return pd.DataFrame(rows, columns=["crop", "stage", "kill_10", "kill_90"]).round(2)
 
 
 def run_frame(log: RunLog) -> pd.DataFrame:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from tempcast.core.clock import HOUR, Instant, iso, iso_instant
-from tempcast.core.forecast import QUANTILE_NAMES
+from tempcast.core.crops import Stage
+from tempcast.core.forecast import EXTRAS, QUANTILE_NAMES
 from tempcast.core.periods import HIGH, LOW
 from tempcast.core.situation import Prospect, Situation
 from tempcast.core.summary import Odds, Peak
@@ -17,8 +18,12 @@ from tempcast.reports.verdict import OPEN_METEO
 _GUIDANCE_CREDIT = f"Fetched guidance is weather data by Open-Meteo.com, CC BY 4.0: {OPEN_METEO}"
 
 
-PEAK_TIMES = ("start", "end", "hour", "onset", "past_since")
-PEAK_COLUMNS = [*(name for name in Peak.__annotations__ if name != "others"), "name", "past_since", "alert"]
+_SAFE_TIMES = ("safe_from", "wet_bulb_safe_from")
+_OF_MAIN_THRESHOLD = ("wet_bulb_chance", "wet_bulb_onset", *_SAFE_TIMES)
+_PEAK_FIELDS = [name for name in Peak.__annotations__ if name not in ("others", "safe_sought_until")]
+
+PEAK_TIMES = ("start", "end", "hour", "onset", "past_since", "wet_bulb_onset", *_SAFE_TIMES)
+PEAK_COLUMNS = [*_PEAK_FIELDS, "windiness", "name", "past_since", "alert"]
 
 
 def render_json(situation: Situation) -> str:
@@ -31,7 +36,8 @@ def render_json(situation: Situation) -> str:
 
     site, forecast, summary = latest.site, latest.forecast, latest.summary
     ahead = forecast.ahead[0]
-    hours = (values[0, ahead].tolist() for values in (forecast.valid, forecast.t2m, forecast.quantiles))
+    curves = np.dstack([forecast.t2m, forecast.quantiles, *(forecast.extras[name] for name in EXTRAS)])[0, ahead]
+    hours = zip(forecast.valid[0, ahead], np.where(np.isnan(curves), np.array(None), curves).tolist(), strict=True)
     document = {
         "site": site.name,
         "latitude": site.latitude,
@@ -50,9 +56,11 @@ def render_json(situation: Situation) -> str:
         "this_morning": fields(situation.find(LOW, -1)),
         "extremes": list(map(fields, situation.shown)),
         "hourly": [
-            {"valid": iso(valid), "t2m": t2m, **dict(zip(QUANTILE_NAMES, quantiles, strict=True))}
-            for valid, t2m, quantiles in zip(*hours, strict=True)
+            {"valid": iso(valid), **dict(zip(("t2m", *QUANTILE_NAMES, *EXTRAS), values, strict=True))}
+            for valid, values in hours
         ],
+        "humidity": summary.humidity,
+        "crop": site.buds and _crop(site.buds),
         "degree_days": [asdict(day) for day in summary.degree_days],
         "notes": summary.notes,
         "source": site.origin and asdict(site.origin),
@@ -67,8 +75,13 @@ def peak_fields(prospect: Prospect, situation: Situation, odds: Odds | None = No
     peak = replace(prospect.peak, **asdict(odds)) if odds else prospect.peak
     onset = (odds.onset and odds.onset * HOUR) if odds else prospect.onset
     since = None if odds else prospect.past_since
-    fields = {name: round(value, 3) if isinstance(value, float) else value for name, value in vars(peak).items()}
+    wet_onset, values = prospect.wet_bulb_onset, ((name, getattr(peak, name)) for name in _PEAK_FIELDS)
+    fields = {name: round(value, 3) if isinstance(value, float) else value for name, value in values}
     return fields | {
+        **{name: iso(fields[name]) if fields[name] and prospect.at_risk else None for name in _SAFE_TIMES},
+        "wet_bulb_onset": wet_onset and iso_instant(wet_onset),
+        **dict.fromkeys(_OF_MAIN_THRESHOLD if odds else ()),
+        "windiness": peak.windiness,
         **{name: iso(getattr(peak, name)) for name in ("start", "end", "hour")},
         "onset": onset and iso_instant(onset),
         "others": [{"threshold": round(each.threshold, 3), "chance": round(each.chance, 3)} for each in peak.others],
@@ -78,6 +91,10 @@ def peak_fields(prospect: Prospect, situation: Situation, odds: Odds | None = No
         "past_since": since and iso_instant(since),
         "alert": prospect.watched and situation.site.thresholds.is_alarming(peak.chance),
     }
+
+
+def _crop(buds: Stage) -> dict[str, Any]:
+    return {"name": buds.crop, "stage": buds.name, "kill_10": round(buds.kill_10, 3), "kill_90": round(buds.kill_90, 3)}
 
 
 def _reading(situation: Situation, made_at: Instant) -> dict[str, Any] | None:

@@ -1,5 +1,6 @@
 """The terminal: consoles that treat all text as plain text, and tables."""
 
+import os
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -12,7 +13,7 @@ _WIDTH_WHEN_PIPED = 240
 def console(*, stderr: bool = False) -> Console:
     """Users' names may hold brackets and colons, so markup is off. Style with rich.text.Text."""
     screen = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-    if not screen.is_terminal:
+    if not screen.is_terminal and "COLUMNS" not in os.environ:
         screen.width = _WIDTH_WHEN_PIPED
     return screen
 

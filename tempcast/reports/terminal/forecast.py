@@ -1,18 +1,25 @@
-"""A forecast on the terminal: what a person acts on, then the hours, then what it was made from."""
+"""A forecast on the terminal: what a person acts on, then the hours or days, and last how it was made."""
 
+from collections.abc import Iterator
+from datetime import date
+
+import numpy as np
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
-from tempcast.core import clock
-from tempcast.core.clock import to_datetime
-from tempcast.core.situation import Situation
+from tempcast.core.clock import DAY, to_datetime
+from tempcast.core.periods import HIGH, LOW
+from tempcast.core.situation import Prospect, Situation
+from tempcast.core.summary import DEGREE_DAYS, Issued
 from tempcast.core.units import Unit
 from tempcast.reports import phrases
 from tempcast.reports.terminal.chart import band_chart
 from tempcast.reports.terminal.console import table
 lazy from tempcast.verification.recent import RecentScore
 
-_WIDEST_CHART = 110
+_WIDEST_CHART, _PIPED_CHART = 110, 80
+_LONGEST_BY_HOUR = 2 * DAY
 
 
 def show_forecast(
@@ -20,41 +27,120 @@ def show_forecast(
 ) -> None:
     issued = situation.issued
     assert issued
-    site, forecast, summary = issued.site, issued.forecast, issued.summary
-    live = forecast.run.kind == "live"
-    since = to_datetime(forecast.issued[0], site.clock)
-    title = f"{site.name}: {forecast.run.model} {'forecast' if live else 'hindcast'} from {since:%a %Y-%m-%d %H:%M %Z}"
-    screen.print(Text(title, "bold"), "")
+    by_day = issued.forecast.ahead.sum() > _LONGEST_BY_HOUR
+    screen.print(Text(_title(issued), "bold"))
     for prospect in situation.headlines:
-        screen.print(Text(phrases.headline(prospect, situation, unit), "bold red" if prospect.at_risk else ""))
+        if not by_day or prospect.position <= 0 or (prospect.position == 1 and prospect.at_risk):
+            first, *rest = phrases.headline_lines(prospect, situation, unit)
+            screen.print(Text(first, "bold red" if prospect.at_risk else ""), *rest, sep="\n")
     screen.print(Text(phrases.reading_line(situation, unit), "bold red" if situation.is_silent else ""))
-
-    ahead = forecast.ahead[0]
-    times = [to_datetime(hour, site.clock) for hour in forecast.valid[0, ahead]]
-    curves = [values[0, ahead] for values in (forecast.t2m, forecast.quantile(10), forecast.quantile(90))]
-    ticks = {
-        at: f"{time:%a}" if time.hour == 0 else f"{time:%H}h" for at, time in enumerate(times) if time.hour % 6 == 0
-    }
-    if len(times) > 3 * clock.DAY:
-        ticks = {at: label for at, label in ticks.items() if times[at].hour == 0}
-    width, plain = min(screen.width, _WIDEST_CHART), screen.options.ascii_only
-    curve, low, high = (unit.temperature(values) for values in curves)
-    screen.print(f"\n{unit.symbol}, with the range that holds 8 times in 10")
-    screen.print(band_chart(curve, low, high, ticks, width, plain=plain))
-    hours = zip(times, *([phrases.degrees(value, unit) for value in values] for values in curves), strict=True)
-    rows = ((f"{time:%a %d %H:%M}", value, f"{below} to {above}") for time, value, below, above in hours)
-    if hourly:
-        screen.print(table([f"Time ({site.zone})", unit.symbol, "80% range"], rows))
-
-    for day in summary.degree_days:
-        heating, cooling, growing = (unit.difference(total) for total in (day.heating, day.cooling, day.growing))
-        screen.print(f"Degree days on {day.date}: heating {heating:.1f}, cooling {cooling:.1f}, growing {growing:.1f}.")
-    if site.origin:
-        screen.print(f"History: {site.origin.description} ({site.origin.kind}). {site.origin.credit}".strip())
-    for note in summary.notes:
+    for note in issued.summary.notes:
         screen.print(note)
-    if summary.held_out_rmse is not None:
-        error = f"{unit.difference(summary.held_out_rmse):.1f} {unit.symbol}"
-        screen.print(f"Model version {forecast.version[0]} erred by {error} (RMSE) on held-out days here.")
+
+    screen.print(f"\n{unit.symbol}, with the range that holds 8 times in 10")
+    screen.print(_chart(screen, issued, unit))
+    if by_day:
+        screen.print(_days(situation, unit))
+    elif hourly:
+        screen.print(_hours(situation, unit))
+    if issued.summary.degree_days:
+        screen.print(_degree_days(issued, unit))
+    screen.print(Text("\n".join(_making(issued, unit, score)), "dim"))
+
+
+def _title(issued: Issued) -> str:
+    site, is_live = issued.site, issued.forecast.run.kind == "live"
+    place = f"{site.name} ({phrases.crop_name(site)})" if site.crop else site.name
+    since = to_datetime(issued.forecast.issued[0], site.clock)
+    return f"{place}: {'forecast' if is_live else 'hindcast'} from {since:%a %Y-%m-%d %H:%M %Z}"
+
+
+def _chart(screen: Console, issued: Issued, unit: Unit) -> Text:
+    forecast, ahead = issued.forecast, issued.forecast.ahead[0]
+    times = [to_datetime(hour, issued.site.clock) for hour in forecast.valid[0, ahead]]
+    every = DAY if len(times) > 3 * DAY else 6
+    ticks = {
+        at: f"{time:%H}h" if time.hour else f"{time:%a}" for at, time in enumerate(times) if time.hour % every == 0
+    }
+    curves = (forecast.t2m, forecast.quantile(10), forecast.quantile(90))
+    curve, low, high = (unit.temperature(values[0, ahead]) for values in curves)
+    width = min(screen.width, _WIDEST_CHART if screen.is_terminal else _PIPED_CHART)
+    return band_chart(curve, low, high, ticks, width, plain=screen.options.ascii_only)
+
+
+def _hours(situation: Situation, unit: Unit) -> Table:
+    assert situation.issued
+    site, forecast = situation.site, situation.issued.forecast
+    ahead = forecast.ahead[0]
+
+    def temperatures(values: np.ndarray) -> list[str]:
+        return ["" if np.isnan(value) else phrases.degrees(value, unit) for value in values[0, ahead]]
+
+    lows, highs = (temperatures(forecast.quantile(level)) for level in (10, 90))
+    chances = forecast.extras["chance_below"][0, ahead] * ("frost" in situation.thresholds)
+    columns = {
+        "Time": [f"{to_datetime(hour, site.clock):%a %d %H:%M}" for hour in forecast.valid[0, ahead]],
+        unit.symbol: temperatures(forecast.t2m),
+        "80% range": [f"{low} to {high}" for low, high in zip(lows, highs, strict=True)],
+        "Wet bulb": temperatures(forecast.extras["wet_bulb"]),
+        "Dew point": temperatures(forecast.extras["d2m"]),
+        "Frost chance": [phrases.percent(chance) if chance >= 0.01 else "" for chance in chances],
+    }
+    return _without_empty_columns(columns)
+
+
+def _days(situation: Situation, unit: Unit) -> Table:
+    """Each day's high, and the low of the night that follows it."""
+    found = {(each.period, each.date): each for each in situation.shown if each.position >= 0}
+    dates = sorted({day for _, day in found})
+
+    def extreme(prospect: Prospect | None) -> str:
+        if not (peak := prospect and prospect.peak):
+            return ""
+        low, high = (round(unit.temperature(celsius)) for celsius in (peak.q10, peak.q90))
+        return f"{phrases.degrees(peak.t2m, unit)} {f'({low} to {high})':>12}"
+
+    def chance(prospect: Prospect | None) -> str:
+        peak = prospect.peak if prospect and phrases.has_chance_to_tell(prospect) else None
+        return phrases.percent(peak.chance) if peak else ""
+
+    highs, lows = ([found.get((period, day)) for day in dates] for period in (HIGH, LOW))
+    return _without_empty_columns(
+        {
+            "Day": list(map(_day_name, dates)),
+            f"High {unit.symbol}": list(map(extreme, highs)),
+            "Heat": list(map(chance, highs)),
+            f"Night's low {unit.symbol}": list(map(extreme, lows)),
+            "Frost": list(map(chance, lows)),
+            "Night": [(low and low.peak and low.peak.windiness) or "" for low in lows],
+        }
+    )
+
+
+def _degree_days(issued: Issued, unit: Unit) -> Table:
+    rows = (
+        [_day_name(date.fromisoformat(day.date)), *(phrases.degree_day_total(day, kind, unit) for kind in DEGREE_DAYS)]
+        for day in issued.summary.degree_days
+    )
+    return table(["Degree days", *map(str.capitalize, DEGREE_DAYS)], rows)
+
+
+def _making(issued: Issued, unit: Unit, score: RecentScore | None) -> Iterator[str]:
+    site, forecast, error = issued.site, issued.forecast, issued.summary.held_out_rmse
     if score:
-        screen.print(f"{phrases.recent_record(score, unit)} See `tempcast verify`.")
+        yield f"{phrases.recent_record(score, unit)} See `tempcast verify`."
+    yield phrases.humidity_note(issued)
+    yield f"Made by the model {forecast.run.model}, version {forecast.version[0]}. Times are in {site.zone}."
+    if error is not None:
+        yield f"On days here that it had not seen, it missed by {unit.difference(error):.1f} {unit.symbol} (RMSE)."
+    if site.origin:
+        yield f"History: {site.origin.description} ({site.origin.kind}). {site.origin.credit}".strip()
+
+
+def _day_name(day: date) -> str:
+    return f"{day:%a} {day.day} {day:%b}"
+
+
+def _without_empty_columns(columns: dict[str, list[str]]) -> Table:
+    filled = {header: cells for header, cells in columns.items() if any(cells)}
+    return table(list(filled), zip(*filled.values(), strict=True))

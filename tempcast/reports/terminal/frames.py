@@ -12,7 +12,7 @@ from tempcast.core.units import Unit
 from tempcast.reports.phrases import degrees, percent
 from tempcast.reports.terminal.console import table
 
-_TEMPERATURES = {"t2m", "d2m", "threshold", *QUANTILE_NAMES}
+_TEMPERATURES = {"t2m", "d2m", "wet_bulb", "observed", "threshold", *QUANTILE_NAMES}
 _DIFFERENCES = {"rmse", "persistence_rmse"}
 _MOST_ROWS = 2000
 
@@ -42,6 +42,6 @@ def _cell(name: str, value: Any, unit: Unit, clock: tzinfo) -> str:
         return degrees(value, unit)
     if name in _DIFFERENCES:
         return f"{unit.difference(value):.2f}"
-    if name == "chance":
+    if name in ("chance", "chance_below"):
         return percent(value)
     return f"{value:g}" if isinstance(value, float) else str(value)

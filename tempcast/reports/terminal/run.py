@@ -46,7 +46,7 @@ def _site_lines(today: SiteLog, unit: Unit) -> Iterator[str]:
     if situation:
         yield from filter(None, [phrases.stale_warning(situation)])
         told = (each for each in situation.headlines if each.position == 0 or each.at_risk)
-        yield from (phrases.headline(each, situation, unit) for each in told)
+        yield from (line for each in told for line in phrases.headline_lines(each, situation, unit))
         yield phrases.reading_line(situation, unit)
     if today.score:
         yield phrases.recent_record(today.score, unit)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.table import Table
 
 from tempcast.core.clock import Hour, to_datetime
+from tempcast.core.crops import STAGES
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
 from tempcast.reports.phrases import degrees
@@ -23,6 +24,7 @@ def sites_table(every: Sequence[Site], unit: Unit) -> Table:
         "longitude",
         f"frost {unit.symbol}",
         f"heat {unit.symbol}",
+        "crop",
     ]
     rows = (
         [
@@ -32,10 +34,21 @@ def sites_table(every: Sequence[Site], unit: Unit) -> Table:
                 "off" if each in site.muted else degrees(getattr(site.thresholds, each), unit)
                 for each in ("frost", "heat")
             ),
+            f"{site.crop}, {site.stage}" if site.crop else "",
         ]
         for site in every
     )
-    return table(headers, rows, text_columns=4)
+    shown = slice(None if any(site.crop for site in every) else -1)
+    return table(headers[shown], (row[shown] for row in rows), text_columns=4)
+
+
+def crops_table(unit: Unit) -> Table:
+    rows = (
+        [buds.crop, buds.name, degrees(buds.kill_10, unit), degrees(buds.kill_90, unit)]
+        for stages in STAGES.values()
+        for buds in stages.values()
+    )
+    return table(["crop", "stage", f"10% of buds die, {unit.symbol}", f"90%, {unit.symbol}"], rows, text_columns=2)
 
 
 def describe(details: SiteDetails, unit: Unit) -> str:
@@ -58,6 +71,9 @@ def _facts(details: SiteDetails, unit: Unit) -> Iterator[str]:
         yield source_of_truth(site)
     if details.guidance:
         yield f"Guidance: {period(details.guidance)}"
+    if buds := site.buds:
+        kills = f"{temperature(buds.kill_10)} kills 10% of the buds, and {temperature(buds.kill_90)} kills 90%"
+        yield f"Crop: {buds.crop} at {buds.name}; {kills}"
     events = {"frost": f"{temperature(limits.frost)} or below", "heat": f"{temperature(limits.heat)} or above"}
     watched = " or ".join(f"{event} ({limit})" for event, limit in events.items() if event not in site.muted)
     yield f"Alerts: from a {limits.alert_chance * 100:g}% chance of {watched}" if watched else "Alerts: off"

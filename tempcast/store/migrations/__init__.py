@@ -3,6 +3,7 @@
 from tempcast.store.migrations import (
     format_1,
     format_2_fetching,
+    format_2_frost,
     format_2_guidance,
     format_2_imports,
     format_2_runs,
@@ -27,6 +28,8 @@ STEPS = (
         format_2_serving.add_alerts,
         format_2_scoring.add_rivals,
         format_2_scoring.add_tallies,
+        format_2_frost.add_crop,
+        format_2_frost.add_extras,
         format_2_runs.drop_migration_log,
         format_2_imports.drop_memos,
     ),
