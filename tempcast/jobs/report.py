@@ -1,76 +1,147 @@
-"""Writing a site's page, or every site's with an index."""
+"""Writing a site's page or its statement for a period, or every site's with an index."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 
 from tempcast.archive.served import newest, ranked_runs
 from tempcast.archive.situation import situation
 from tempcast.archive.workspace import Workspace
+from tempcast.core.clock import EARLIEST, LATEST, When, parse_period, to_datetime
 from tempcast.core.errors import UsageError
 from tempcast.core.forecast import Kind
 from tempcast.core.progress import track
 from tempcast.core.site import Site
 from tempcast.core.situation import Situation
+from tempcast.jobs.pages import credits_of, publish, publish_index
+from tempcast.jobs.scheduled.lock import pages_lock
 from tempcast.jobs.verify import review
 from tempcast.reports.files import INDEX, page_name, write_if_changed
-from tempcast.results.overview import Overview
+from tempcast.reports.html.figure import Figure
+from tempcast.reports.html.index import standing_slot
+from tempcast.reports.html.markup import Html, components
+from tempcast.reports.html.page import record_slot, site_page
+from tempcast.reports.html.record import record_section, standing
+from tempcast.results.overview import Overview, Statement
 from tempcast.results.verification import Review
-lazy from tempcast.reports.html.index import IndexRow, index_row, render_index
-lazy from tempcast.reports.html.page import render_page
-
-_EXPLANATIONS = {"attention", "feature_attention", "importance"}
+from tempcast.store import credits, forecasts
+lazy from tempcast.reports.html.statement import statement_card, statement_index, statement_page
 
 
-def report(
-    workspace: Workspace,
-    site: str | None = None,
-    out: Path | None = None,
-    *,
-    backtest: bool = False,
-    all_sites: bool = False,
-) -> Path:
+@dataclass(frozen=True)
+class Request:
+    site: str | None = None
+    out: Path | None = None
+    backtest: bool = False
+    all_sites: bool = False
+    start: When | None = None  # either of these two makes it a statement
+    end: When | None = None
+    figures: Path | None = None
+
+    @property
+    def is_statement(self) -> bool:
+        return self.start is not None or self.end is not None
+
+
+def report(workspace: Workspace, request: Request) -> Path:
     """Write a site's page and return its path; or every site's into a folder, and return the index's."""
-    sites = workspace.chosen_sites(site, all_sites)
-    is_folder = out is None or out.is_dir() or (all_sites and not out.exists() and out.suffix.lower() != ".html")
-    if all_sites and not is_folder:
+    sites = workspace.chosen_sites(request.site, request.all_sites)
+    _check(workspace, request)
+    out = request.out or _default_folder(workspace, request, sites[0])
+    is_folder = request.out is None or request.all_sites or out.is_dir()
+    paths = {site: out / page_name(site) if is_folder else out for site in sites}
+    index = out / INDEX if request.all_sites else None
+    (_write_statements if request.is_statement else _write_pages)(workspace, request, paths, index)
+    return index or paths[sites[0]]
+
+
+def overview(workspace: Workspace, past: Review, *, keep: bool = False) -> Overview:
+    """A live record can be judged once its scores have intervals. Until then a backtest stands in, if there is one."""
+    site, main, stand_in = past.verification.site, past.verification.main, None
+    is_young = past.verification.kind == "live" and not any(card.overall["mae"].has_interval for card in main)
+    if is_young and forecasts.runs(workspace.db, site, "backtest"):
+        replay = review(workspace, site, backtest=True, keep=keep, scores_only=bool(past.latest))
+        stand_in = replay if replay.verification.cards else None
+    kinds: list[Kind] = ["live", "hindcast"] if past.verification.kind == "backtest" else ["live"]
+    runs = [run for kind in kinds for run in ranked_runs(workspace, site, kind)]
+    return Overview(site, past, stand_in, [issued for run in runs if (issued := newest(workspace, site, run))])
+
+
+def _check(workspace: Workspace, request: Request) -> None:
+    out = request.out
+    if request.figures and request.figures.exists() and not request.figures.is_dir():
+        raise UsageError(f"--figures writes several files, so it must name a folder, not the file {request.figures}.")
+    if not out or out.is_dir():
+        return
+    if request.all_sites and (out.exists() or out.suffix.lower() == ".html"):
         raise UsageError(f"--all-sites writes a page for each site, so --out must name a folder, not {out}.")
-    if out and not is_folder and out.suffix.lower() not in ("", ".html", ".htm"):
-        workspace.protect(out)
+    workspace.protect(out)
+    if not request.all_sites and out.suffix.lower() not in ("", ".html", ".htm"):
         raise UsageError(
             f"The report is an HTML page, so --out must end in .html, not {out.suffix}. A browser can print it as PDF."
         )
-    target = out or workspace.settings.reports_folder
-
-    def path_of(site: Site) -> Path:
-        return target / page_name(site) if is_folder else target
-
-    pages = track(sites, "Writing pages") if all_sites else sites
-    rows = [write_page(workspace, review(workspace, each, backtest=backtest), path_of(each)) for each in pages]
-    return write_index(workspace, rows, target) if all_sites else path_of(sites[0])
 
 
-def write_page(workspace: Workspace, past: Review, path: Path) -> IndexRow:
-    workspace.protect(path)
-    shown = _overview(workspace, past, situation(workspace, past.verification.site))
-    write_if_changed(path, render_page(shown, workspace.settings.unit))
-    return index_row(shown)
+def _default_folder(workspace: Workspace, request: Request, site: Site) -> Path:
+    """A statement has a folder for its period, so that it replaces neither the site's page nor another statement."""
+    if not request.is_statement:
+        return workspace.settings.reports_folder
+    ends = parse_period(request.start, request.end, site.clock)
+    days = ["" if hour in (EARLIEST, LATEST) else f"{to_datetime(hour, site.clock):%Y-%m-%d}" for hour in ends]
+    name = f"{'backtest_' * request.backtest}{days[0] or 'start'}_{days[1] or 'end'}"
+    return workspace.settings.reports_folder / "statements" / name
 
 
-def write_index(workspace: Workspace, rows: Iterable[IndexRow], folder: Path) -> Path:
-    workspace.protect(folder / INDEX)
-    write_if_changed(folder / INDEX, render_index(rows, workspace.settings.unit))
-    return folder / INDEX
+def _write_pages(workspace: Workspace, request: Request, paths: dict[Site, Path], index: Path | None) -> None:
+    unit, home = workspace.settings.unit, workspace.settings.reports_folder
+    is_home = all(path.resolve() == (home / page_name(site)).resolve() for site, path in paths.items())
+    index, standings = home / INDEX if is_home else index, {}
+
+    def lock() -> AbstractContextManager[object]:
+        return pages_lock(workspace) if is_home else nullcontext()
+
+    for site in _tracked(list(paths)):
+        shown = overview(workspace, review(workspace, site, backtest=request.backtest))
+        record, standings[standing_slot(site, unit)] = record_section(shown, unit), standing(shown.scored, unit)
+        with lock():  # the forecast is read under it, so that a newer one is never replaced
+            page = site_page(_situation(workspace, shown), credits.of(workspace.db, site), unit, has_index=bool(index))
+            publish(workspace, paths[site], page, {record_slot(unit): record})
+        _write_figures(workspace, site, [page, record], request.figures)
+    if index:
+        with lock():
+            publish_index(workspace, index.parent, (), standings)
 
 
-def _overview(workspace: Workspace, past: Review, now: Situation) -> Overview:
+def _write_statements(workspace: Workspace, request: Request, paths: dict[Site, Path], index: Path | None) -> None:
+    unit, cards = workspace.settings.unit, []
+    for site in _tracked(list(paths)):
+        past = review(workspace, site, request.start, request.end, backtest=request.backtest)
+        statement = Statement(site, past, *parse_period(request.start, request.end, site.clock))
+        page = statement_page(statement, credits.of(workspace.db, site), unit, has_index=bool(index))
+        publish(workspace, paths[site], page)
+        _write_figures(workspace, site, page, request.figures)
+        cards.append(statement_card(statement, unit))
+    if index:
+        publish(workspace, index, statement_index(cards, credits_of(workspace, paths)))
+
+
+def _tracked(sites: Sequence[Site]) -> Iterable[Site]:
+    return track(sites, "Writing pages") if len(sites) > 1 else sites
+
+
+def _situation(workspace: Workspace, shown: Overview) -> Situation:
     """Where nothing is served, the newest other forecast stands in: on a backtest's page, a hindcast too."""
-    verification, site = past.verification, past.verification.site
-    kinds: list[Kind] = ["live", "hindcast"] if verification.kind == "backtest" else ["live"]
-    runs = [run for kind in kinds for run in ranked_runs(workspace, site, kind)]
-    issues = [issued for run in runs if (issued := newest(workspace, site, run))]
-    if issues and not now.issued:
-        now = situation(workspace, site, issues[0])
-    explained = {
-        each.forecast.run.model: each for each in reversed(issues) if _EXPLANATIONS & each.summary.explanation.keys()
-    }
-    return Overview(verification, now, list(explained.values())[::-1], past.latest, past.description)
+    now = situation(workspace, shown.site)
+    return situation(workspace, shown.site, shown.newest[0]) if shown.newest and not now.issued else now
+
+
+def _write_figures(workspace: Workspace, site: Site, page: Html, folder: Path | None) -> None:
+    if not folder:
+        return
+    owed = credits.of(workspace.db, site)
+    for figure in components(page, Figure):
+        for suffix, text in (("svg", figure.svg(site.name, owed)), ("csv", figure.csv())):
+            path = folder / f"{site.name}.{figure.name}.{suffix}"
+            workspace.protect(path)
+            write_if_changed(path, text)

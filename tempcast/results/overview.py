@@ -1,23 +1,33 @@
-"""What a site's page shows."""
+"""What the pages tell of a site's past."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tempcast.core.clock import Hour
 from tempcast.core.site import Site
-from tempcast.core.situation import Situation
 from tempcast.core.summary import Issued
-from tempcast.results.verification import Verification
-from tempcast.verification.description import Description
-from tempcast.verification.recent import Latest
+from tempcast.results.verification import Review, Verification
 
 
 @dataclass(frozen=True)
 class Overview:
-    verification: Verification
-    situation: Situation
-    explained: list[Issued]  # the newest forecasts that have attention weights
-    latest: Latest | None  # the main model's last forecasts, and what happened
-    description: Description | None
+    """The whole record."""
+
+    site: Site
+    review: Review
+    stand_in: Review | None  # the backtest's, while the live record is too short to judge
+    newest: Sequence[Issued]  # each model's newest forecast, the main model's first
 
     @property
-    def site(self) -> Site:
-        return self.verification.site
+    def scored(self) -> Verification:
+        return (self.stand_in or self.review).verification
+
+
+@dataclass(frozen=True)
+class Statement:
+    """The forecasts issued from `first` to `last`."""
+
+    site: Site
+    review: Review
+    first: Hour
+    last: Hour

@@ -1,47 +1,44 @@
-"""Chart geometry. Shapes fill a stretchable box and labels sit at percentages, so text keeps its size on a phone."""
+"""What a chart shows, and where each of its shapes and labels goes."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Numbers = NDArray[Any]
 
-_BOX = 1000  # as the viewBox in charts.html
-_MOST_TICKS = 5
+_MOST_TICKS = 6
+_FILLED = {"bars": 0.9, "ranges": 0.5}  # the share of its slot that each takes
 
 
-@dataclass(frozen=True)
-class Layer:
-    """A line through `y`, a band from `y` to `upper`, or bars whose edges are `x`. NaN leaves a gap."""
+class Layer(NamedTuple):
+    """A band or ranges lie between two columns of the chart's data. The other kinds draw one."""
 
-    kind: Literal["line", "band", "bars"]
-    x: Numbers
-    y: Numbers
-    upper: Numbers | None = None
+    kind: Literal["line", "dots", "bars", "band", "ranges"]
+    columns: Sequence[str]
     label: str = ""  # for the legend
     style: str = ""  # CSS classes
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
+    name: str  # for its files
     title: str
+    data: Mapping[str, Numbers]  # in °C and UTC hours. The first column runs across, and NaN leaves a gap.
     layers: Sequence[Layer]
     x_ticks: Mapping[float, str]
-    y_suffix: str = ""
-    y_range: tuple[float, float] | None = None
-    from_zero: bool = False
     x_title: str = ""
+    shown: Callable[[Any], Any] = np.asarray  # turns the heights into the unit that the reader sees
+    y_suffix: str = ""
+    from_zero: bool = False
+    step: float = 0  # the width that each row takes across, where rows are slots rather than points
+    rules: Sequence[tuple[float, str, str]] = ()  # level lines: height, label and CSS class
     note: str = ""
-    rules: Mapping[str, tuple[float, str]] = field(default_factory=dict)  # by CSS class: height and label
 
 
-@dataclass(frozen=True)
-class Drawing:
-    """Positions are percentages, from the left and from the top."""
+class Drawing(NamedTuple):
+    """Paths are in the units of the box. Other positions are percentages, from the left and from the top."""
 
     paths: list[tuple[Layer, str]]
     x_ticks: list[tuple[float, str]]
@@ -49,33 +46,27 @@ class Drawing:
     rules: list[tuple[float, str, str]]
 
 
-def draw(chart: Chart) -> Drawing:
-    across = np.concatenate([layer.x for layer in chart.layers])
-    left, right = float(across.min()), max(float(across.max()), float(across.min()) + 1)
-    heights = np.concatenate([y for layer in chart.layers for y in (layer.y, layer.upper) if y is not None])
-    known = heights[np.isfinite(heights)].tolist() + [0] * chart.from_zero
-    levels = ticks(*(chart.y_range or (min(known, default=0), max(known, default=1))))
+def draw(chart: Chart, width: int, height: int) -> Drawing:
+    across = next(iter(chart.data.values()))
+    left = float(across[0]) - chart.step / 2
+    extent = float(across[-1]) + chart.step / 2 - left or 1
+    heights = {name: chart.shown(chart.data[name]) for layer in chart.layers for name in layer.columns}
+    every = np.concatenate([*heights.values(), [0] * chart.from_zero])
+    known = every[np.isfinite(every)]
+    levels = ticks(float(known.min()), float(known.max())) if len(known) else [0, 1]
 
-    def x_share(x: Any) -> Any:
-        return (x - left) / (right - left)
-
-    def y_share(y: Any) -> Any:
+    def down(y: Any) -> Any:
         return (levels[-1] - y) / (levels[-1] - levels[0])
 
-    paths = []
-    for layer in chart.layers:
-        upper = layer.y if layer.upper is None else layer.upper
-        x, y, upper = (np.rint(_BOX * share) for share in (x_share(layer.x), y_share(layer.y), y_share(upper)))
-        paths.append((layer, _bars(x, y) if layer.kind == "bars" else _strokes(x, y, upper, layer.kind == "band")))
+    x, slot = width * (across - left) / extent, width * chart.step / extent
     return Drawing(
-        paths,
-        [(round(100 * x_share(x), 2), text) for x, text in chart.x_ticks.items() if left <= x <= right],
-        [(round(100 * y_share(level), 2), f"{level:zg}{chart.y_suffix}") for level in levels],
         [
-            (round(100 * y_share(level), 2), text, style)
-            for style, (level, text) in chart.rules.items()
-            if levels[0] <= level <= levels[-1]
+            (layer, _path(layer.kind, x, [height * down(heights[name]) for name in layer.columns], slot, height))
+            for layer in chart.layers
         ],
+        [(100 * (at - left) / extent, text) for at, text in chart.x_ticks.items() if 0 <= at - left <= extent],
+        [(100 * down(level), f"{level:zg}{chart.y_suffix}") for level in levels],
+        [(100 * at, text, style) for level, text, style in chart.rules if 0 <= (at := down(chart.shown(level))) <= 1],
     )
 
 
@@ -87,18 +78,18 @@ def ticks(low: float, high: float, most: int = _MOST_TICKS) -> list[float]:
     return [round(step * count, 6) for count in range(math.floor(low / step), math.ceil(high / step) + 1)]
 
 
-def _strokes(x: Numbers, y: Numbers, upper: Numbers, closed: bool) -> str:
-    known = np.flatnonzero(np.isfinite(y + upper))
-    stretches = np.split(known, np.flatnonzero(np.diff(known) > 1) + 1) if len(known) else []
-    if closed:
-        return "".join(f"M{_points(x[at], y[at])} {_points(x[at][::-1], upper[at][::-1])}Z" for at in stretches)
-    return "".join(f"M{_points(x[at], y[at])}h0" for at in stretches)  # h0 makes a lone point show as a dot
-
-
-def _points(x: Numbers, y: Numbers) -> str:
-    return " ".join(map("{:.0f},{:.0f}".format, x.tolist(), y.tolist(), strict=False))
-
-
-def _bars(edges: Numbers, tops: Numbers) -> str:
-    bars = zip(edges[:-1].tolist(), edges[1:].tolist(), tops.tolist(), strict=True)
-    return "".join(f"M{left:.0f},{_BOX}V{top:.0f}H{right:.0f}V{_BOX}Z" for left, right, top in bars if top < _BOX)
+def _path(kind: str, x: Numbers, ys: Sequence[Numbers], slot: float, floor: int) -> str:
+    known = np.flatnonzero(np.isfinite(ys[0] + ys[-1]))
+    if kind in _FILLED:
+        half = slot * _FILLED[kind] / 2
+        bases = ys[0] if kind == "ranges" else np.full(len(x), floor)
+        boxes = zip(x[known].tolist(), bases[known].tolist(), ys[-1][known].tolist(), strict=True)
+        return "".join(f"M{at - half:.0f},{base:.0f}V{top:.0f}H{at + half:.0f}V{base:.0f}Z" for at, base, top in boxes)
+    lower, upper = (list(map("{:.0f},{:.0f}".format, x.tolist(), y.tolist(), strict=True)) for y in (ys[0], ys[-1]))
+    if kind == "dots":
+        return "".join(f"M{lower[at]}h.01" for at in known)
+    runs = np.split(known, np.flatnonzero(np.diff(known) > 1) + 1) if len(known) else []
+    spans = [slice(run[0], run[-1] + 1) for run in runs]
+    if kind == "band":
+        return "".join(f"M{' '.join(lower[span] + upper[span][::-1])}Z" for span in spans)
+    return "".join(f"M{' '.join(lower[span])}h.01" for span in spans)  # the last step makes a lone point show

@@ -1,27 +1,22 @@
-"""One site's page."""
+"""A site's page. Every run writes its forecast. Its track record is a slot, which `daily` and `report` fill."""
 
-from datetime import datetime
-from functools import partial
+from collections.abc import Sequence
 
-from tempcast.core.clock import to_datetime
+from tempcast.core.situation import Situation
 from tempcast.core.units import Unit
-from tempcast.reports.html import data_charts, forecast_charts
-from tempcast.reports.html.rendering import template
-from tempcast.reports.score_tables import KEY, Tables
-from tempcast.results.overview import Overview
+from tempcast.reports.html.forecast import forecast_section
+from tempcast.reports.html.markup import Html, slot
+from tempcast.reports.html.parts import document, footer, heading, note
+
+_NO_RECORD = note(t"The next <code>tempcast daily</code> or <code>tempcast report</code> adds the track record.")
 
 
-def render_page(overview: Overview, unit: Unit) -> str:
-    return template("site.html").render(
-        overview=overview,
-        site=overview.site,
-        verification=overview.verification,
-        situation=overview.situation,
-        unit=unit,
-        on_clock=partial(datetime.fromtimestamp, tz=overview.site.clock),
-        local=partial(to_datetime, zone=overview.site.clock),
-        forecast_charts=forecast_charts,
-        data_charts=data_charts,
-        tables=partial(Tables, unit=unit),
-        key=KEY,
-    )
+def site_page(situation: Situation, credits: Sequence[str], unit: Unit, *, has_index: bool) -> Html:
+    top = heading(situation.site, has_index=has_index)
+    body = [top, forecast_section(situation, unit), slot(record_slot(unit), _NO_RECORD), footer(credits)]
+    return document(situation.site.name, body)
+
+
+def record_slot(unit: Unit) -> str:
+    """The unit is in the name, so that a record in °C is never carried over to a page in °F."""
+    return f"record {unit}"

@@ -1,0 +1,80 @@
+"""A site's track record: plain words and the last nights first, and the machinery below them."""
+
+from tempcast.core.periods import HIGH, LOW, Period
+from tempcast.core.site import Site
+from tempcast.core.units import Unit
+from tempcast.reports import verdict
+from tempcast.reports.html.attention import attention_section
+from tempcast.reports.html.history import history_section
+from tempcast.reports.html.markup import Html
+from tempcast.reports.html.outcomes import degree_days_table, last_days_figure, outcomes_figure, outcomes_table, tally
+from tempcast.reports.html.parts import columns, fold, with_commands
+from tempcast.reports.html.scores import all_figures, scores_section, verdict_section
+from tempcast.reports.phrases import counted
+from tempcast.results.overview import Overview
+from tempcast.results.verification import Verification
+from tempcast.verification.degree_days import past_degree_days
+from tempcast.verification.recent import Latest
+
+_WEEK = 7
+
+
+def record_section(overview: Overview, unit: Unit) -> Html:
+    own, site, scored = overview.review.verification, overview.site, overview.scored
+    verdicts = [verdict_section(own, unit) if own.cards else nothing_to_score(own)]
+    if overview.stand_in:
+        verdicts.append(
+            t"""<h3>In a backtest</h3><p>The live record is too short to judge yet. Until it is long enough, these
+scores come from replaying the past, with only what was known at each time.</p>{verdict_section(scored, unit)}"""
+        )
+    latest = overview.review.latest or (overview.stand_in and overview.stand_in.latest)
+    return [
+        t"<h2>How right has it been?</h2>\n",
+        verdicts,
+        latest and _lately(latest, site, unit),
+        [scores_section(scored, unit), all_figures(scored, scored.cards, unit)] if scored.cards else None,
+        overview.review.description and history_section(overview.review.description, site, unit),
+        attention_section(overview.newest),
+        sources_section(site),
+    ]
+
+
+def standing(scores: Verification, unit: Unit) -> Html:
+    """The record in one line, for the index."""
+    if not scores.cards:
+        return "Not scored yet."
+    card = scores.main[0]
+    mae = card.overall["mae"]
+    hours = counted(mae.count, "provisional hour" if card.provisional else "hour")
+    return t"""Off by {unit.difference(mae.value):.1f} {unit.symbol} on average over {hours}\
+{scores.kind == "backtest" and " of a backtest"}.{bool(scores.drifts) and t' <b class="miss">Errors are drifting.</b>'}"""
+
+
+def nothing_to_score(verification: Verification) -> Html:
+    advice = verdict.nothing_to_score(verification).replace("verify --backtest", "report")
+    return t"<p>{with_commands(advice)}</p>\n"
+
+
+def peaks_block(latest: Latest, period: Period, site: Site, unit: Unit) -> tuple[Html, Html] | None:
+    """The lows or highs in words and as a chart, and as a table."""
+    if not (outcomes := latest.outcomes(period.kind)):
+        return None
+    shown = outcomes, period, site, unit
+    return [tally(*shown), outcomes_figure(*shown)], outcomes_table(*shown)
+
+
+def sources_section(site: Site) -> Html:
+    place = f"The site is at latitude {site.latitude:g}, longitude {site.longitude:g}."
+    return t"<h2>Sources</h2>\n<p>{verdict.source_of_truth(site)} {place}</p>\n"
+
+
+def _lately(latest: Latest, site: Site, unit: Unit) -> Html:
+    which = " of the backtest" if latest.forecasts.run.kind == "backtest" else ""
+    nights, days = (peaks_block(latest, period, site, unit) for period in (LOW, HIGH))
+    week = past_degree_days(latest, site.thresholds, latest.forecasts.issued[-1] - (_WEEK + 1) * 24)[-_WEEK:]
+    return [
+        nights and [t"<h2>The last nights{which}</h2>\n", columns(*nights)],
+        t"<h2>The last days{which}</h2>\n",
+        columns(last_days_figure(latest, site, unit), degree_days_table(week, "Degree days of the last week", site, unit)),
+        days and fold("The last days' highs", columns(*days)),
+    ]

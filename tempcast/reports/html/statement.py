@@ -1,0 +1,58 @@
+"""A statement: how right the forecasts of one period were, laid out for paper."""
+
+from collections.abc import Iterable, Sequence
+
+from tempcast.core.clock import EARLIEST, LATEST, Hour, to_datetime
+from tempcast.core.periods import HIGH, LOW
+from tempcast.core.units import Unit
+from tempcast.reports.html.index import card
+from tempcast.reports.html.markup import Html
+from tempcast.reports.html.outcomes import degree_days_table
+from tempcast.reports.html.parts import columns, document, footer, heading, long_date, note
+from tempcast.reports.html.record import nothing_to_score, peaks_block, sources_section, standing
+from tempcast.reports.html.scores import all_figures, scores_section, verdict_section
+from tempcast.results.overview import Statement
+from tempcast.verification.degree_days import past_degree_days
+
+
+def statement_page(statement: Statement, credits: Sequence[str], unit: Unit, *, has_index: bool) -> Html:
+    site, scores, latest = statement.site, statement.review.verification, statement.review.latest
+    title = _title(statement)
+    body = [heading(site, has_index=has_index), t'<p class="period">{title}</p>\n']
+    if latest:
+        days = past_degree_days(latest, site.thresholds, statement.first, statement.last)
+        nights, highs = (peaks_block(latest, period, site, unit) for period in (LOW, HIGH))
+        cards = [each for each in scores.cards if each.name == scores.main[0].name or each.is_rival]
+        body += [
+            note(f"It covers the forecasts issued in that period, on the site's clock ({site.zone})."),
+            verdict_section(scores, unit),
+            degree_days_table(days, "Degree days", site, unit),
+            t"<h2>Lows and highs ({unit.symbol})</h2>\n" if nights or highs else None,
+            columns(nights, highs),
+            scores_section(scores, unit),
+            all_figures(scores, cards, unit),
+        ]
+    else:
+        body.append(nothing_to_score(scores))
+    return document(f"{site.name}: {title}", [body, sources_section(site), footer(credits)])
+
+
+def statement_card(statement: Statement, unit: Unit) -> Html:
+    """A site's entry in the index of statements."""
+    score = standing(statement.review.verification, unit)
+    return card(statement.site, t"<span>{score}</span><small>{_title(statement)}</small>")
+
+
+def statement_index(cards: Sequence[Html], credits: Iterable[str]) -> Html:
+    return document("Statements", [t'<h1>Statements</h1>\n<div class="sites">{cards}</div>', footer(credits)])
+
+
+def _title(statement: Statement) -> str:
+    def when(hour: Hour, usual: int) -> str:
+        time = to_datetime(hour, statement.site.clock)
+        return long_date(time) + (f" {time:%H:%M}" if time.hour != usual else "")
+
+    start = "" if statement.first == EARLIEST else f" from {when(statement.first, 0)}"
+    end = "" if statement.last == LATEST else f" to {when(statement.last, 23)}"
+    what = "Backtest statement" if statement.review.verification.kind == "backtest" else "Forecast statement"
+    return f"{what}{start}{end}"
