@@ -5,7 +5,7 @@ from tempcast.archive.workspace import Workspace
 from tempcast.jobs.scheduled.alerting import Alerting
 from tempcast.jobs.scheduled.issuing import wait_for_new_data
 from tempcast.jobs.scheduled.lock import daily_lock, round_lock
-from tempcast.jobs.scheduled.publishing import verify_and_report
+from tempcast.jobs.scheduled.publishing import refresh_pages, verify_and_report
 from tempcast.jobs.scheduled.pushing import push
 from tempcast.jobs.scheduled.round import announce, forecast_all, gather
 from tempcast.jobs.scheduled.training import update_due
@@ -32,6 +32,8 @@ def daily(
             gather(workspace, run, offline=offline)
             pairs = forecast_all(workspace, run, site_models, workers, hours)
             announce(workspace, alerting)
+            if pages:
+                refresh_pages(workspace, run)
             push(workspace.settings, run)
         verify_and_report(workspace, [each.site for each in run.sites.values()], run, pages=pages)
         for each, version in update_due(workspace, pairs, workers, run):

@@ -6,6 +6,7 @@ from tempcast.archive.workspace import Workspace
 from tempcast.core.site import Site
 from tempcast.jobs.scheduled.alerting import Alerting
 from tempcast.jobs.scheduled.lock import round_lock
+from tempcast.jobs.scheduled.publishing import refresh_pages
 from tempcast.jobs.scheduled.pushing import push
 from tempcast.jobs.scheduled.round import announce, forecast_all, gather
 from tempcast.parallel.workers import Workers
@@ -20,6 +21,7 @@ def hourly(workspace: Workspace, site: str | None = None, *, offline: bool = Fal
         gather(workspace, run, offline=offline)
         forecast_all(workspace, run, _models, Workers())
         announce(workspace, alerting)
+        refresh_pages(workspace, run)
         push(workspace.settings, run)
         alerting.tell_of_troubles()
     return run

@@ -30,28 +30,35 @@ lazy from tempcast.reports.html.statement import statement_card, statement_index
 
 
 @dataclass(frozen=True)
-class Request:
-    site: str | None = None
-    out: Path | None = None
-    backtest: bool = False
-    all_sites: bool = False
-    start: When | None = None  # either of these two makes it a statement
-    end: When | None = None
-    figures: Path | None = None
+class _Request:
+    backtest: bool
+    start: When | None
+    end: When | None
+    figures: Path | None
 
     @property
     def is_statement(self) -> bool:
         return self.start is not None or self.end is not None
 
 
-def report(workspace: Workspace, request: Request) -> Path:
+def report(
+    workspace: Workspace,
+    site: str | None = None,
+    out: Path | None = None,
+    *,
+    backtest: bool = False,
+    all_sites: bool = False,
+    start: When | None = None,
+    end: When | None = None,
+    figures: Path | None = None,
+) -> Path:
     """Write a site's page and return its path; or every site's into a folder, and return the index's."""
-    sites = workspace.chosen_sites(request.site, request.all_sites)
-    _check(workspace, request)
-    out = request.out or _default_folder(workspace, request, sites[0])
-    is_folder = request.out is None or request.all_sites or out.is_dir()
-    paths = {site: out / page_name(site) if is_folder else out for site in sites}
-    index = out / INDEX if request.all_sites else None
+    sites, request = workspace.chosen_sites(site, all_sites), _Request(backtest, start, end, figures)
+    _check(workspace, out, figures, all_sites=all_sites)
+    target = out or _default_folder(workspace, request, sites[0])
+    is_folder = out is None or all_sites or out.is_dir()
+    paths = {each: target / page_name(each) if is_folder else target for each in sites}
+    index = target / INDEX if all_sites else None
     (_write_statements if request.is_statement else _write_pages)(workspace, request, paths, index)
     return index or paths[sites[0]]
 
@@ -68,22 +75,21 @@ def overview(workspace: Workspace, past: Review, *, keep: bool = False) -> Overv
     return Overview(site, past, stand_in, [issued for run in runs if (issued := newest(workspace, site, run))])
 
 
-def _check(workspace: Workspace, request: Request) -> None:
-    out = request.out
-    if request.figures and request.figures.exists() and not request.figures.is_dir():
-        raise UsageError(f"--figures writes several files, so it must name a folder, not the file {request.figures}.")
+def _check(workspace: Workspace, out: Path | None, figures: Path | None, *, all_sites: bool) -> None:
+    if figures and (figures.is_file() or (figures.suffix.lower() in (".svg", ".csv") and not figures.exists())):
+        raise UsageError(f"--figures writes several files, so it must name a folder, not {figures}.")
     if not out or out.is_dir():
         return
-    if request.all_sites and (out.exists() or out.suffix.lower() == ".html"):
+    if all_sites and (out.exists() or out.suffix.lower() == ".html"):
         raise UsageError(f"--all-sites writes a page for each site, so --out must name a folder, not {out}.")
     workspace.protect(out)
-    if not request.all_sites and out.suffix.lower() not in ("", ".html", ".htm"):
+    if not all_sites and out.suffix.lower() not in ("", ".html", ".htm"):
         raise UsageError(
             f"The report is an HTML page, so --out must end in .html, not {out.suffix}. A browser can print it as PDF."
         )
 
 
-def _default_folder(workspace: Workspace, request: Request, site: Site) -> Path:
+def _default_folder(workspace: Workspace, request: _Request, site: Site) -> Path:
     """A statement has a folder for its period, so that it replaces neither the site's page nor another statement."""
     if not request.is_statement:
         return workspace.settings.reports_folder
@@ -93,7 +99,7 @@ def _default_folder(workspace: Workspace, request: Request, site: Site) -> Path:
     return workspace.settings.reports_folder / "statements" / name
 
 
-def _write_pages(workspace: Workspace, request: Request, paths: dict[Site, Path], index: Path | None) -> None:
+def _write_pages(workspace: Workspace, request: _Request, paths: dict[Site, Path], index: Path | None) -> None:
     unit, home = workspace.settings.unit, workspace.settings.reports_folder
     is_home = all(path.resolve() == (home / page_name(site)).resolve() for site, path in paths.items())
     index, standings = home / INDEX if is_home else index, {}
@@ -113,7 +119,7 @@ def _write_pages(workspace: Workspace, request: Request, paths: dict[Site, Path]
             publish_index(workspace, index.parent, (), standings)
 
 
-def _write_statements(workspace: Workspace, request: Request, paths: dict[Site, Path], index: Path | None) -> None:
+def _write_statements(workspace: Workspace, request: _Request, paths: dict[Site, Path], index: Path | None) -> None:
     unit, cards = workspace.settings.unit, []
     for site in _tracked(list(paths)):
         past = review(workspace, site, request.start, request.end, backtest=request.backtest)

@@ -9,7 +9,7 @@ from typing import Any
 from tempcast.archive.contest import Contest, Rules, Totals
 from tempcast.archive.ledger import Ledger, stretches
 from tempcast.archive.workspace import Workspace
-from tempcast.core.clock import DAY, Hour, When, current_hour, parse_period
+from tempcast.core.clock import DAY, EARLIEST, LATEST, Hour, When, current_hour, parse_period
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.forecast import Kind
 from tempcast.core.progress import track
@@ -167,10 +167,12 @@ def _latest(contest: Contest, main: Sequence[Scorecard]) -> Latest | None:
     if not run:
         return None
     ledger, last = contest.ledger, max(int(card.issued.max()) for card in main)
-    stretch = contest.clip(Stretch(last - LATEST_DAYS * DAY, last))
-    shown, counted = contest.load([run], stretch)[0][run]
+    is_period = (contest.first, contest.last) != (EARLIEST, LATEST)
+    stretch = contest.clip(Stretch(contest.spans[run][0] - DAY if is_period else last - LATEST_DAYS * DAY, last))
+    shown, counted = replace(contest, first=EARLIEST).load([run], stretch)[0][run]
     truth = ledger.observed(ledger.open_stretch if stretch.first >= ledger.open_stretch.first else stretch).truth
-    return Latest(shown[counted & stretch.holds(shown.issued)], truth, ledger.site.thresholds.alert_chance)
+    within = shown[counted & stretch.holds(shown.issued)]
+    return Latest(within, shown[counted], truth, ledger.site.thresholds.alert_chance)
 
 
 def _description(ledger: Ledger) -> Description | None:

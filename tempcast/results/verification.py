@@ -50,10 +50,6 @@ class Verification(Scores):
     forecast_hours: tuple[Hour, Hour] | None  # where nothing is scored, the first and last that were forecast
     has_other_periods: bool  # some run has no forecast in the period that was asked for
 
-    @property
-    def uses_open_meteo(self) -> bool:
-        return any("open-meteo" in credit.lower() for credit in self.credits)
-
 
 @dataclass(frozen=True)
 class Pooled(Scores):

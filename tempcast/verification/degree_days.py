@@ -40,10 +40,15 @@ def past_degree_days(latest: Latest, thresholds: Thresholds, first: Hour, last: 
         known = ~np.isnan(t2m)
         if (~known).sum() > MOST_MISSING_HOURS:
             continue
-        observed = thresholds.degree_hours(np.interp(hours, hours[known], t2m[known])).sum(axis=1) / DAY
+        observed = _degree_hours(np.interp(hours, hours[known], t2m[known]), thresholds).sum(axis=1) / DAY
         forecast = np.full(len(observed), np.nan)
         for row in np.flatnonzero((begins <= hours[0]) & (ends >= hours[-1]))[-1:]:
             quantiles = forecasts.quantiles[row, hours - forecasts.issued[row] - 1]
-            forecast = (thresholds.degree_hours(quantiles) @ _WEIGHTS).sum(axis=1) / DAY
+            forecast = (_degree_hours(quantiles, thresholds) @ _WEIGHTS).sum(axis=1) / DAY
         sums.append(DaySums(to_datetime(hours[0], latest.truth.clock).date(), observed, forecast))
     return sums
+
+
+def _degree_hours(t2m: Floats, thresholds: Thresholds) -> Floats:
+    excesses = thresholds.heating_base - t2m, t2m - thresholds.cooling_base, t2m - thresholds.growing_base
+    return np.asarray(np.maximum(excesses, 0))

@@ -63,9 +63,10 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Latest:
-    """A run's counted forecasts from its last LATEST_DAYS, and what happened."""
+    """A run's counted forecasts from its last LATEST_DAYS, or from a chosen period, and what happened."""
 
     forecasts: Forecasts
+    nearby: Forecasts  # with those of the day before and the day after
     truth: Truth
     alert_chance: float
 

@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 from tempcast.core.site import Origin
 from tempcast.core.summary import Peak, Summary
 from tempcast.reports.html.chart import Chart, Layer, draw
-from tempcast.store import forecasts, guidance
+from tempcast.store import credits, forecasts, guidance
 from tests.data import hour, read_guidance, read_history
 from tests.verification.made_up import SITE, START, daily_cycle, made_up, off_by, series, store, valid_hours
 
@@ -47,6 +47,7 @@ def new_york(workspace, shared, travel):
     ]
     site = store(workspace, truth, *(run[:-1] for run in runs), site=site)
     guidance.save(workspace.db, site, read_guidance(shared / "data" / "new_york.guidance.csv.gz").known_by(17 * 10**8))
+    credits.add(workspace.db, site, "Weather data by Open-Meteo.com (https://open-meteo.com), CC BY 4.0")
     weights = {"attention": list(np.arange(48) / 1128), "importance": [0.5, 0.2, 0.1, 0.1, 0.1, 0]}
     issue(workspace, site, runs[0][-1:], notes=("Made from readings alone.",))
     issue(workspace, site, runs[1][-1:], explanation=weights)
@@ -76,7 +77,7 @@ def test_pages_open_cleanly_at_desktop_and_phone_width(new_york, workspace, cli,
             assert page.evaluate("document.documentElement.scrollWidth") <= width, name
             assert page.eval_on_selector_all(".scroll", "all => all.every(box => box.scrollWidth <= box.clientWidth)")
         drawn = page.eval_on_selector_all(".plot path", "paths => paths.map(path => path.getBBox().width)")
-        assert page.locator("figure").count() == 8
+        assert page.locator("figure").count() == 10
         assert min(drawn) > 0
         assert page.locator(".peak").first.bounding_box()["y"] < 500
         assert trouble == []
@@ -87,9 +88,9 @@ def test_the_page_shows_the_forecast_the_record_the_data_and_the_sources(new_yor
     assert cli("report").stdout == f"{path}\n"
     text = text_of(path)
     for expected in (
-        "Forecast made on Sun 19 Jan 2025, 06:00 (America/New_York) by the model auto",
+        "Forecast made Sun 19 Jan 2025, 06:00",
         "Frost chance",
-        "The last days of auto",
+        "The last nights",
         "Lows: too cold or too warm?",
         "Error by lead",
         "Did the chances come true?",
@@ -113,7 +114,7 @@ def test_fahrenheit_reaches_the_whole_page(workspace, cli, tmp_path, travel):
     cli("report", "--degrees", "F", "--out", "page.html")
     text = text_of(tmp_path / "page.html")
     for expected in (
-        "Tonight&#39;s low 42.8 °F",
+        "Tonight's low: 42.8 °F",
         "Frost is 32.0 °F",
         "Off by 1.8 °F",
         "between 41.0 °F and 59.0 °F",
@@ -177,11 +178,9 @@ def test_the_index_links_every_page_even_of_a_site_named_index(workspace, cli, t
     index = tmp_path / "store-reports" / "index.html"
     assert cli("report", "--all-sites").stdout == f"{index}\n"
     links = re.findall(r'href="\./(.*?)"', index.read_text("utf-8"))
-    assert [text_of(index.parent / unquote(link)).partition(" Forecast")[0] for link in links] == list(names)
+    assert [text_of(index.parent / unquote(link)).partition(" All sites")[0] for link in links] == list(names)
     assert len({path.name.lower() for path in index.parent.iterdir()}) == 4
-    assert re.search(
-        "Süd 1,2 Thu 4 Jan 2024, 06:00 .* Tonight -2.0 °C Frost chance 98% .* Today 8.0 °C", text_of(index)
-    )
+    assert re.search("Süd 1,2 Tonight -2.0 °C Frost chance 98% .*Today 8.0 °C .* Thu 4 Jan 2024, 06:00", text_of(index))
 
 
 def test_wrong_requests_write_nothing(workspace, cli, tmp_path):
@@ -194,7 +193,8 @@ def test_wrong_requests_write_nothing(workspace, cli, tmp_path):
 
 
 def test_a_line_breaks_at_a_gap_and_is_scaled_to_round_ticks():
-    drawing = draw(Chart("", [Layer("line", np.arange(5), np.array([1, 5, np.nan, 9, 10]))], {2: "middle"}))
-    assert drawing.paths[0][1] == "M0,900 250,500h0M750,100 1000,0h0"
+    data = {"x": np.arange(5), "y": np.array([1, 5, np.nan, 9, 10])}
+    drawing = draw(Chart("", "", data, [Layer("line", ["y"])], {2: "middle"}), 1000, 1000)
+    assert drawing.paths[0][1] == "M0,900 250,500h.01M750,100 1000,0h.01"
     assert drawing.x_ticks == [(50, "middle")]
     assert (drawing.y_ticks[0], drawing.y_ticks[-1]) == ((100, "0"), (0, "10"))

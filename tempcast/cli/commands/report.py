@@ -25,4 +25,8 @@ def report(
     is printed; by default it goes in the reports folder beside the store.
     """
     with session.workspace() as workspace:
-        print(job.report(workspace, job.Request(site, out, backtest, all_sites, start, end, figures)))
+        print(
+            job.report(
+                workspace, site, out, backtest=backtest, all_sites=all_sites, start=start, end=end, figures=figures
+            )
+        )

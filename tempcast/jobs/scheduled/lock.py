@@ -26,11 +26,16 @@ def round_lock(workspace: Workspace) -> AbstractContextManager[object]:
     return _acquire(workspace, "round.lock", "run")
 
 
-def _acquire(workspace: Workspace, suffix: str, holder: str) -> AbstractContextManager[object]:
+def pages_lock(workspace: Workspace) -> AbstractContextManager[object]:
+    """For reading a page and writing it back. Take it last, and only for that long."""
+    return _acquire(workspace, "pages.lock", "run", quiet_wait=10)
+
+
+def _acquire(workspace: Workspace, suffix: str, holder: str, quiet_wait: int = 0) -> AbstractContextManager[object]:
     store = workspace.settings.db.resolve()
     lock = filelock.FileLock(store.with_name(f"{store.name}.{suffix}"))
     with suppress(filelock.Timeout):
-        return lock.acquire(timeout=0)
+        return lock.acquire(timeout=quiet_wait)
     log.info("Waiting for another run to finish.")
     try:
         return lock.acquire(timeout=LONGEST_WAIT)

@@ -4,17 +4,24 @@ import logging
 from collections.abc import Sequence
 from functools import partial
 
+from tempcast.archive.situation import situation
 from tempcast.archive.workspace import Workspace
 from tempcast.core.progress import track
 from tempcast.core.site import Site
 from tempcast.core.situation import Situation
+from tempcast.jobs.pages import Slots, publish, publish_forecast, publish_index
+from tempcast.jobs.scheduled.lock import pages_lock
 from tempcast.reports.data.site_json import render_json
-from tempcast.reports.files import json_name, page_name, write_if_changed
-from tempcast.results.run import RunLog
-from tempcast.store import sites as stored_sites
-lazy from tempcast.jobs.report import write_index, write_page
+from tempcast.reports.files import INDEX, json_name, page_name, write_if_changed
+from tempcast.reports.html.index import standing_slot
+from tempcast.reports.html.markup import Html
+from tempcast.reports.html.page import record_slot
+from tempcast.results.run import RunLog, SiteLog
+lazy from tempcast.jobs.report import overview
 lazy from tempcast.jobs.verify import review
+lazy from tempcast.reports.html.record import record_section, standing
 lazy from tempcast.reports.verdict import drift_warnings
+lazy from tempcast.results.verification import Review
 
 log = logging.getLogger(__name__)
 
@@ -25,18 +32,46 @@ def write_json(workspace: Workspace, situation: Situation) -> None:
     write_if_changed(path, render_json(situation))
 
 
+def refresh_pages(workspace: Workspace, run: RunLog) -> None:
+    """Put the run's forecasts on the pages and the index. Call it under the round's lock."""
+
+    def refresh(each: SiteLog) -> None:
+        # A site that could not be forecast has no situation yet, and its page must come to say that it is stale.
+        now = each.situation or situation(workspace, each.site)
+        with pages_lock(workspace):
+            publish_forecast(workspace, now)
+
+    def refresh_index() -> None:
+        with pages_lock(workspace):
+            publish_index(workspace, workspace.settings.reports_folder, run.situations)
+
+    for each in run.sites.values():
+        run.attempt(each.site, "report", partial(refresh, each))
+    run.attempt(None, "report", refresh_index)
+
+
 def verify_and_report(workspace: Workspace, sites: Sequence[Site], run: RunLog, *, pages: bool) -> None:
     """Score each site once, for both its page and the run's summary."""
-    folder, rows = workspace.settings.reports_folder, []
+    unit, standings = workspace.settings.unit, dict[str, Html]()
+
+    def fill(name: str, slots: Slots) -> None:
+        with pages_lock(workspace):
+            publish(workspace, workspace.settings.reports_folder / name, slots=slots)
+
+    def add_record(site: Site, past: Review) -> None:
+        shown = overview(workspace, past, keep=True)
+        fill(page_name(site), {record_slot(unit): record_section(shown, unit)})
+        standings[standing_slot(site, unit)] = standing(shown.scored, unit)
+
     for site in track(sites, "Verifying"):
         past = run.attempt(site, "verify", partial(review, workspace, site, keep=True, scores_only=not pages))
         if not past:
             continue
         verification = past.verification
         run[site].score, run[site].drifting = verification.recent, [drift.model for drift in verification.drifts]
-        for warning in drift_warnings(verification, workspace.settings.unit):
+        for warning in drift_warnings(verification, unit):
             log.warning("%s: %s", site.name, warning)
         if pages:
-            rows.append(run.attempt(site, "report", partial(write_page, workspace, past, folder / page_name(site))))
-    if pages and len(sites) == len(stored_sites.every(workspace.db)):  # or the index would lose the other sites
-        run.attempt(None, "report", partial(write_index, workspace, filter(None, rows), folder))
+            run.attempt(site, "report", partial(add_record, site, past))
+    if pages:
+        run.attempt(None, "report", partial(fill, INDEX, standings))

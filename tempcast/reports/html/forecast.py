@@ -2,11 +2,11 @@
 
 from datetime import date, datetime
 
+from tempcast.core.clock import DAY, HOUR
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
+from tempcast.core.site import Site
 from tempcast.core.situation import Prospect, Situation
 from tempcast.core.summary import Issued
-from tempcast.core.clock import DAY, HOUR
-from tempcast.core.site import Site
 from tempcast.core.units import Unit
 from tempcast.reports import phrases
 from tempcast.reports.html.hours import coming_hours, hours_figure, hours_tables
@@ -105,7 +105,10 @@ def _degree_days(issued: Issued, situation: Situation, unit: Unit) -> Html:
     today = datetime.fromtimestamp(situation.now, situation.site.clock).date().isoformat()
     days = [day for day in issued.summary.degree_days if day.date >= today]
     rows: list[list[Html]] = [
-        [short_date(date.fromisoformat(day.date)), *(f"{unit.difference(getattr(day, kind)):.1f}" for kind in _DEGREE_DAYS)]
+        [
+            short_date(date.fromisoformat(day.date)),
+            *(f"{unit.difference(getattr(day, kind)):.1f}" for kind in _DEGREE_DAYS),
+        ]
         for day in days
     ]
     if len(days) > 1:

@@ -18,7 +18,7 @@ class Component:
         raise NotImplementedError
 
 
-type Html = Template | Component | str | None | Sequence[Html]
+type Html = Template | Component | str | Sequence[Html] | None
 
 
 def render(node: object, style: str = "") -> str:
@@ -29,7 +29,8 @@ def render(node: object, style: str = "") -> str:
         return "".join(map(render, node))
     if isinstance(node, Component):
         return render(node.markup())
-    return "" if node is None or node is False else escape(format(node, style))
+    # Every attribute stands in double quotes, so an apostrophe can stay.
+    return "" if node is None or node is False else escape(format(node, style), quote=False).replace('"', "&quot;")
 
 
 def components[Kind: Component](node: object, kind: type[Kind]) -> Iterator[Kind]:

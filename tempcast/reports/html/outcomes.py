@@ -34,7 +34,9 @@ def tally(outcomes: Sequence[Outcome], period: Period, site: Site, unit: Unit) -
     counts = Counter(each.result for each in outcomes)
     events = counts["hit"] + counts["miss"]
     found = (
-        f"{phrases.counted(events, event)}: {counts['hit']} caught and {counts['miss']} missed" if events else f"No {event}"
+        f"{phrases.counted(events, event)}: {counts['hit']} caught and {counts['miss']} missed"
+        if events
+        else f"No {event}"
     )
     warnings = f" {found}, with {phrases.counted(counts['false alarm'], 'false alarm')}."
     is_told = period.event not in site.muted and (period is LOW or counts["quiet"] < len(outcomes))
@@ -101,8 +103,13 @@ def degree_days_table(days: Sequence[DaySums], title: str, site: Site, unit: Uni
     kinds = [at for at in range(len(_DEGREE_DAYS)) if any(round(day.observed[at], 1) for day in days)] or [0]
 
     def cells(group: Sequence[DaySums]) -> list[Html]:
-        observed, forecast = (unit.difference(np.sum(sums, axis=0)) for sums in zip(*(day[1:] for day in group), strict=True))
-        return [t"{observed[at]:.1f} <small>({'-' if np.isnan(forecast[at]) else f'{forecast[at]:.1f}'})</small>" for at in kinds]
+        observed, forecast = (
+            unit.difference(np.sum(sums, axis=0)) for sums in zip(*(day[1:] for day in group), strict=True)
+        )
+        return [
+            t"{observed[at]:.1f} <small>({'-' if np.isnan(forecast[at]) else f'{forecast[at]:.1f}'})</small>"
+            for at in kinds
+        ]
 
     def name(day: DaySums) -> str:
         return f"{day.date:%b %Y}" if len(days) > _MOST_ROWS else short_date(day.date)

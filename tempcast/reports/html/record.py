@@ -46,8 +46,9 @@ def standing(scores: Verification, unit: Unit) -> Html:
     card = scores.main[0]
     mae = card.overall["mae"]
     hours = counted(mae.count, "provisional hour" if card.provisional else "hour")
-    return t"""Off by {unit.difference(mae.value):.1f} {unit.symbol} on average over {hours}\
-{scores.kind == "backtest" and " of a backtest"}.{bool(scores.drifts) and t' <b class="miss">Errors are drifting.</b>'}"""
+    where = " of a backtest" if scores.kind == "backtest" else ""
+    drift = t' <b class="miss">Errors are drifting.</b>' if scores.drifts else None
+    return t"Off by {unit.difference(mae.value):.1f} {unit.symbol} on average over {hours}{where}.{drift}"
 
 
 def nothing_to_score(verification: Verification) -> Html:
@@ -75,6 +76,8 @@ def _lately(latest: Latest, site: Site, unit: Unit) -> Html:
     return [
         nights and [t"<h2>The last nights{which}</h2>\n", columns(*nights)],
         t"<h2>The last days{which}</h2>\n",
-        columns(last_days_figure(latest, site, unit), degree_days_table(week, "Degree days of the last week", site, unit)),
+        columns(
+            last_days_figure(latest, site, unit), degree_days_table(week, "Degree days of the last week", site, unit)
+        ),
         days and fold("The last days' highs", columns(*days)),
     ]

@@ -102,7 +102,9 @@ def _error_by_lead(main: Scorecard, cards: Sequence[Scorecard], unit: Unit) -> H
     for position, (name, (groups, score)) in enumerate(lines.items()):
         if groups:
             scored = {int(lead): figures[score] for lead, figures in groups.items()}
-            data[f"rmse {name}"] = np.array([scored[at].value if at in scored else np.nan for at in range(1, depth + 1)])
+            data[f"rmse {name}"] = np.array(
+                [scored[at].value if at in scored else np.nan for at in range(1, depth + 1)]
+            )
             label = f"{verdict.rival_name(name)} ({counted(max(each.count for each in scored.values()), 'forecast')})"
             style = f"series-{position % _COLOURS}{' dashed' * (name in REFERENCES)}"
             layers.append(Layer("line", [f"rmse {name}"], label, style))
