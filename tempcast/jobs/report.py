@@ -13,7 +13,6 @@ from tempcast.core.errors import UsageError
 from tempcast.core.forecast import Kind
 from tempcast.core.progress import track
 from tempcast.core.site import Site
-from tempcast.core.situation import Situation
 from tempcast.jobs.pages import credits_of, publish, publish_index
 from tempcast.jobs.scheduled.lock import pages_lock
 from tempcast.jobs.verify import review
@@ -102,7 +101,7 @@ def _default_folder(workspace: Workspace, request: _Request, site: Site) -> Path
 def _write_pages(workspace: Workspace, request: _Request, paths: dict[Site, Path], index: Path | None) -> None:
     unit, home = workspace.settings.unit, workspace.settings.reports_folder
     is_home = all(path.resolve() == (home / page_name(site)).resolve() for site, path in paths.items())
-    index, standings = home / INDEX if is_home else index, {}
+    index, standings, known = home / INDEX if is_home else index, {}, []
 
     def lock() -> AbstractContextManager[object]:
         return pages_lock(workspace) if is_home else nullcontext()
@@ -111,12 +110,17 @@ def _write_pages(workspace: Workspace, request: _Request, paths: dict[Site, Path
         shown = overview(workspace, review(workspace, site, backtest=request.backtest))
         record, standings[standing_slot(site, unit)] = record_section(shown, unit), standing(shown.scored, unit)
         with lock():  # the forecast is read under it, so that a newer one is never replaced
-            page = site_page(_situation(workspace, shown), credits.of(workspace.db, site), unit, has_index=bool(index))
+            served = situation(workspace, site)
+            # Where nothing is served, the newest other forecast stands in: on a backtest's page, a hindcast too.
+            now = situation(workspace, site, shown.newest[0]) if shown.newest and not served.issued else served
+            page = site_page(now, credits.of(workspace.db, site), unit, has_index=bool(index))
             publish(workspace, paths[site], page, {record_slot(unit): record})
+        if not (is_home and served.issued):  # or the index reads it again, as a run may have served a newer one
+            known.append(now)
         _write_figures(workspace, site, [page, record], request.figures)
     if index:
         with lock():
-            publish_index(workspace, index.parent, (), standings)
+            publish_index(workspace, index.parent, known, standings)
 
 
 def _write_statements(workspace: Workspace, request: _Request, paths: dict[Site, Path], index: Path | None) -> None:
@@ -134,12 +138,6 @@ def _write_statements(workspace: Workspace, request: _Request, paths: dict[Site,
 
 def _tracked(sites: Sequence[Site]) -> Iterable[Site]:
     return track(sites, "Writing pages") if len(sites) > 1 else sites
-
-
-def _situation(workspace: Workspace, shown: Overview) -> Situation:
-    """Where nothing is served, the newest other forecast stands in: on a backtest's page, a hindcast too."""
-    now = situation(workspace, shown.site)
-    return situation(workspace, shown.site, shown.newest[0]) if shown.newest and not now.issued else now
 
 
 def _write_figures(workspace: Workspace, site: Site, page: Html, folder: Path | None) -> None:

@@ -62,7 +62,7 @@ def test_renaming_keeps_the_record_and_withdraws_the_old_files(cli, shared):
 
     assert not everything()[1]
     assert "0 new forecasts" in cli("daily", "--offline", "--site", "north field").stdout
-    assert sorted(everything()[1]) == ["north field.html", "north field.json"]
+    assert sorted(everything()[1]) == ["index.html", "north field.html", "north field.json"]
 
 
 @pytest.mark.parametrize("answer", ["", "\n", "n\n"])

@@ -89,7 +89,7 @@ def test_the_page_shows_the_forecast_the_record_the_data_and_the_sources(new_yor
     text = text_of(path)
     for expected in (
         "Forecast made Sun 19 Jan 2025, 06:00",
-        "Frost chance",
+        "Chance of frost",
         "The last nights",
         "Lows: too cold or too warm?",
         "Error by lead",
