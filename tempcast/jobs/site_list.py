@@ -71,7 +71,7 @@ def add_sites(workspace: Workspace, path: Path) -> Added:
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line number and its cells by meaning. A column's unit, as in `frost (°F)`, joins its cells."""
-    for text in read_texts(path).values():
+    for text in read_texts(path, evidence=10**6).values():
         for separator in ",;\t|":
             reader = csv.reader(io.StringIO(text.decode()), delimiter=separator, skipinitialspace=True)
             header = next((cells for cells in reader if _is_header(cells)), None)

@@ -276,6 +276,21 @@ def test_any_encoding_and_line_end(encoding, line_end):
     assert read(content.encode(encoding)).columns["t2m"] == pytest.approx([5] * 60)
 
 
+@pytest.mark.parametrize(
+    ("head", "encoding"),
+    [
+        ("Fecha;Temperatura (ºF);Presión;Dirección", "cp1252"),
+        ("Data;Temperatura (°F);Precipitação", "cp1252"),
+        ("# exported\n" * 30 + "time;Temp (°F)", "cp1252"),
+        ("# exported\n" * 30 + "时间;温度(℉)", "utf-8"),
+        ("时间;温度(°F)", "gbk"),
+    ],
+)
+def test_a_header_of_few_words_is_read_above_many_numbers(head, encoding):
+    row = f"{NOW};41" + ";0" * (head.count(";") - 1)
+    assert read("\n".join([head, *[row] * 60]).encode(encoding)).columns["t2m"] == pytest.approx([5] * 60)
+
+
 @pytest.mark.parametrize("spell", [str, str.lower, str.upper])
 @pytest.mark.parametrize(
     "names",
