@@ -16,6 +16,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml .python-version
 	@$(BIN)/python $(CHECK_VERSION) 2>/dev/null || { $(PYTHON) $(CHECK_VERSION) && $(PYTHON) -m venv --clear .venv; }
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m compileall -q tempcast plugins  # as pip does for an install that is not editable
 	touch $@
 
 demo: install

@@ -3,15 +3,13 @@
 In a case where a member is less sure than usual, as with stale readings or late guidance, its weight shrinks.
 """
 
-from typing import Any
-
 import numpy as np
-from pydantic import field_validator
 
 from tempcast.core.arrays import Floats, Mask, known_mean
 from tempcast.core.clock import DAY
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
-from tempcast.plugin import Cases, Needs, Options, Prediction, Split, State
+from tempcast.plugin import Cases, Needs, Prediction, Split, State
+lazy from tempcast_statistical.options import AutoOptions
 
 _CLAIM_DAYS, _REDUNDANCY_DAYS = 5, 100  # how many days of data the two assumptions in _covariance are worth
 _MOST_CORRELATION = 0.9
@@ -19,20 +17,11 @@ _LEAST_WEIGHT = 0.01  # so that a member can take over when the others are unsur
 _USUAL_ERROR = 2.5  # °C, for a member that gives no spread
 
 
-class AutoOptions(Options):
-    members: tuple[str, ...] = ()  # further models to blend, as in --set members=dual,td-lstm
-
-    @field_validator("members", mode="before")
-    @classmethod
-    def _split(cls, value: Any) -> Any:
-        return value.replace(",", " ").lower().split() if isinstance(value, str) else value
-
-
 class Auto:
-    Options = AutoOptions
+    Options = "tempcast_statistical.options:AutoOptions"
 
-    def __init__(self, options: AutoOptions) -> None:
-        members = tuple(dict.fromkeys(("guided", "local", *options.members)))
+    def __init__(self, options: AutoOptions | None = None) -> None:
+        members = tuple(dict.fromkeys(("guided", "local", *(options.members if options else ()))))
         self.needs = Needs(guidance=True, members=members, folds=3, starts_from_guidance=True)
 
     def fit(self, data: Split, start: State | None) -> State:

@@ -17,9 +17,9 @@ from tempcast.core.record import Record
 from tempcast.core.site import Site
 from tempcast.core.situation import Prospect, Reading, Situation
 from tempcast.core.summary import Issued
-from tempcast.engine.alerting import SPELL, SPELL_CHANCE
 from tempcast.engine.situating import situate
 from tempcast.store import forecasts, recent_readings, servings
+lazy from tempcast.engine.alerting import SPELL, SPELL_CHANCE
 
 _LOOK_BACK = 3 * DAY
 _MISSED_READINGS = 3  # in a row, that make a silence

@@ -1,7 +1,8 @@
 """Try each live service with one small request, through the clients that `fetch` uses. Nothing is stored."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from copy import replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -75,7 +76,7 @@ def _current_guidance(request: Request, models: list[WeatherModel]) -> str:
     reach: dict[str, int] = {}
     for site in dict.fromkeys(map(_site_for, models)):
         names = tuple(model.name for model in models if _site_for(model) == site)
-        there = replace(request, site=site, settings=request.settings.model_copy(update={"guidance_models": names}))
+        there = replace(request, site=site, settings=replace(request.settings, guidance_models=names))
         found = [chunk.guidance for chunk in CurrentRuns().fetch(there)]
         reach |= {name: int(one.valid.max()) - clock.current_hour() for one in found for name in one.models}
     short = [model.name for model in models if reach.get(model.name, 0) < (DAY // 2 if model.area else 2 * DAY)]

@@ -1,20 +1,20 @@
 """Running jobs on local processes or a cluster. Workers get data and return results; they never touch the store."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain, islice
-from multiprocessing import TimeoutError as JobTimeout
 from typing import Any
+lazy from concurrent.futures import BrokenExecutor
+lazy from multiprocessing import TimeoutError as JobTimeout
 
 lazy import joblib
 lazy from threadpoolctl import ThreadpoolController
 
 from tempcast.core.attempts import attempt
 from tempcast.core.errors import TempcastError
-from tempcast.parallel.cluster import Cluster, cluster_at
+lazy from tempcast.parallel.cluster import Cluster, cluster_at
 
 _JOBS_A_WORKER = 4  # loaded at a time, which keeps memory flat however many sites there are
 _LONGEST_JOB = 2 * 3600  # seconds

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from pydantic import BaseModel, ConfigDict
-
 from tempcast.core.cases import Cases
 from tempcast.core.prediction import Prediction
 from tempcast.core.splits import Split
@@ -17,12 +15,6 @@ class ModelSpec:
     summary: str
     target: str  # "module:Class", imported on first use
     libraries: tuple[str, ...] = ()  # optional ones that it needs, by the name that both `import` and pip know
-
-
-class Options(BaseModel):
-    """The base of a model's typed options, which `--set KEY=VALUE` fills."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 @dataclass(frozen=True)
@@ -41,7 +33,10 @@ class Needs:
 
 
 class Model(Protocol):
-    """Built as `Class(options)`, where `Class.Options` is a subclass of Options; without one, as `Class()`."""
+    """Built as `Class(options)`, where `Class.Options` is a subclass of Options; without one, as `Class()`.
+
+    `Class.Options` may be "module:Class" instead. It is then loaded, and passed, only when an option is set.
+    """
 
     @property
     def needs(self) -> Needs: ...

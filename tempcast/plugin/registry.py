@@ -12,15 +12,16 @@ from pathlib import Path
 from typing import Any
 
 import pluggy
-from pydantic import ValidationError
+lazy from pydantic import ValidationError
 
 from tempcast import learning
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.libraries import require
 from tempcast.core.site import check_name
 from tempcast.plugin import hookspecs
-from tempcast.plugin.model import Model, ModelSpec, Options
+from tempcast.plugin.model import Model, ModelSpec
 from tempcast.plugin.source import Source, SourceSpec
+lazy from tempcast.plugin.options import Options
 
 log = logging.getLogger(__name__)
 
@@ -61,14 +62,8 @@ def build_model(name: str, options: Mapping[str, Any] | None = None) -> Model:
     spec = installed().models[model_name(name)]
     require(spec.libraries, f"The model {spec.name}")
     cls = _load(spec)
-    schema = getattr(cls, "Options", Options)
-    try:
-        chosen = schema(**options or {})
-    except ValidationError as error:
-        problems = "; ".join(f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
-        known = ", ".join(schema.model_fields) or "none"
-        raise UsageError(f"Bad option for {name}. {problems}. Its options are: {known}.") from None
-    model: Model = cls() if schema is Options else cls(chosen)
+    declared = getattr(cls, "Options", None)
+    model: Model = cls(_options(name, declared, options)) if options or isinstance(declared, type) else cls()
     return model
 
 
@@ -145,3 +140,13 @@ def _load(spec: ModelSpec | SourceSpec) -> Any:
         raise TempcastError(
             f"{spec.name} cannot be loaded from {spec.target}: {error}. Reinstall its plugin."
         ) from error
+
+
+def _options(name: str, declared: type[Options] | str | None, options: Mapping[str, Any] | None) -> Options:
+    schema: type[Options] = pkgutil.resolve_name(declared) if isinstance(declared, str) else declared or Options
+    try:
+        return schema(**options or {})
+    except ValidationError as error:
+        problems = "; ".join(f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors())
+        known = ", ".join(schema.model_fields) or "none"
+        raise UsageError(f"Bad option for {name}. {problems}. Its options are: {known}.") from None

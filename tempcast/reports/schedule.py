@@ -44,7 +44,7 @@ def describe_schedule(
         # Each cron has its own idea of a backslash, and a line break would begin a second job.
         if "\\" in word or not word.isprintable():
             raise UsageError(f"{word!r} cannot be scheduled, because it holds a backslash or a control character.")
-    known = (f"TEMPCAST_{name.upper()}" for name in Settings.model_fields)
+    known = (f"TEMPCAST_{name.upper()}" for name in Settings.__struct_fields__)
     if unseen := [name for name in known if name not in _CARRIED and os.environ.get(name)]:
         log.warning(
             "A scheduled run will not see %s, which may hold secrets and so are left out. Move them to %s.",

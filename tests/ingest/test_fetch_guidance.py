@@ -1,6 +1,6 @@
 """Guidance from Open-Meteo. The clock starts at 2026-03-10 06:20 UTC."""
 
-from dataclasses import replace
+from copy import replace
 
 import numpy as np
 import pytest
@@ -26,7 +26,7 @@ def imported(workspace, first=NOW - 20 * 24, last=NOW):
 
 
 def using(workspace, *models):
-    return replace(workspace, settings=workspace.settings.model_copy(update={"guidance_models": models}))
+    return replace(workspace, settings=replace(workspace.settings, guidance_models=models))
 
 
 def of_model(workspace, site, model):

@@ -1,6 +1,7 @@
 """History from airports. The clock starts at 2026-03-10 06:20 UTC."""
 
 import logging
+from copy import replace
 
 import numpy as np
 import pytest
@@ -48,7 +49,7 @@ def test_a_refresh_keeps_the_station_and_asks_for_the_last_days(workspace, iem, 
 
 def test_a_code_alone_makes_a_site_at_the_airport_with_its_whole_record(workspace, iem):
     iem.airports.append(Airport("EXYZ", "Newfield", 50, 10, 700, "DE", since="2023-06-01", minute=20))
-    quiet = workspace.settings.model_copy(update={"guidance_models": ()})
+    quiet = replace(workspace.settings, guidance_models=())
     site = fetch(type(workspace)(workspace.db, quiet), station="EXYZ").fetched[0].site
     stored = history.load(workspace.db, site)
     assert (site.name, site.latitude, site.source, site.origin.distance_km) == ("EXYZ", 50, "station", 0)

@@ -1,7 +1,7 @@
 """What the real services are known to do. The clock starts at 2026-03-10 06:20 UTC."""
 
 import logging
-from dataclasses import replace
+from copy import replace
 from pathlib import Path
 
 import numpy as np
@@ -74,7 +74,7 @@ def test_a_hole_is_filled_once_the_archive_is_repaired(workspace, open_meteo, tr
 
 def test_a_hole_that_stays_is_asked_for_ever_more_rarely_and_then_given_up(workspace, open_meteo, travel):
     open_meteo.holes["ecmwf_ifs"] = HOLE
-    quiet = replace(workspace, settings=workspace.settings.model_copy(update={"guidance_models": ()}))
+    quiet = replace(workspace, settings=replace(workspace.settings, guidance_models=()))
     fetch(quiet, **HERE)
     for days in (1, 1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 32, 32, 64, 64):
         travel.shift(days * DAY)

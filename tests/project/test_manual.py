@@ -18,7 +18,7 @@ import pytest
 import time_machine
 from distributed import LocalCluster
 
-from tempcast.cli.app import app
+from tempcast.cli.app import COMMANDS
 from tempcast.core import clock
 from tempcast.settings import Settings
 from tempcast.testing.weather import made_up_record, write_tables
@@ -154,8 +154,8 @@ def test_every_command_that_is_named_exists_and_every_link_leads_somewhere(page,
 
 def test_every_command_and_setting_is_in_the_manual():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
-    assert not [command.name for command in app.registered_commands if f" {command.name}" not in manual]
-    assert not [name for name in Settings.model_fields.keys() - {"config"} if f"`{name}`" not in manual]
+    assert not [name for name in COMMANDS if f" {name}" not in manual]
+    assert not [name for name in {*Settings.__struct_fields__} - {"config"} if f"`{name}`" not in manual]
 
 
 def test_the_python_example_runs(tmp_path):

@@ -32,8 +32,8 @@ class Alerting:
     _misses: Counter[int] = field(default_factory=Counter)
 
     def check_urls(self) -> None:
-        """A mistyped one should show now, not on the night of the first frost."""
-        for url in self._urls:
+        """A mistyped one should show now, not on the night of the first frost. That is too slow for `hourly`."""
+        for url in self._urls if self.run.job == "daily" else ():
             self.run.attempt(None, "alert", url.service)
 
     def tell_of_weather(self, situations: Sequence[Situation]) -> None:

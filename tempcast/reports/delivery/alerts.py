@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
-from pydantic import SecretStr
 lazy import apprise
 
 from tempcast.core import clock
@@ -15,7 +14,7 @@ from tempcast.core.attempts import attempt
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.reports.alerts import Message
 from tempcast.reports.delivery.sending import discreetly, unlogged
-from tempcast.settings import Settings
+from tempcast.settings import Secret, Settings
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +22,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class AlertUrl:
     number: int
-    url: SecretStr
+    url: Secret
 
     def __call__(self, message: Message) -> None:
         send = partial(self.service().notify, message.body, message.title, "warning", "text")

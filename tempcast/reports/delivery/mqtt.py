@@ -8,16 +8,16 @@ from urllib.parse import unquote, urlsplit
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
-from pydantic import SecretStr
 
 from tempcast.core.errors import TempcastError
+from tempcast.settings import Secret
 
 PATIENCE = 10  # seconds for each answer
 
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
 
 
-def publish(url: SecretStr, messages: Iterable[tuple[str, str]]) -> None:
+def publish(url: Secret, messages: Iterable[tuple[str, str]]) -> None:
     """Each message is a topic and its text. Return once the broker has confirmed them all."""
     client = Client(CallbackAPIVersion.VERSION2, reconnect_on_failure=False)
     try:
@@ -37,7 +37,7 @@ def publish(url: SecretStr, messages: Iterable[tuple[str, str]]) -> None:
         client.loop_stop()
 
 
-def _connect(client: Client, url: SecretStr) -> None:
+def _connect(client: Client, url: Secret) -> None:
     try:
         address = urlsplit(url.get_secret_value().strip())
         host, port = address.hostname, address.port or _PORTS[address.scheme]

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from functools import partial
 
 import httpx
-from pydantic import SecretStr
 
 from tempcast.core.errors import TempcastError
 from tempcast.reports.delivery.sending import discreetly
+from tempcast.settings import Secret
 
 _PATIENCE = 10  # seconds
 _HEADERS = {"Content-Type": "application/json"}
 
 
-def post_all(url: SecretStr, documents: Iterable[str]) -> None:
+def post_all(url: Secret, documents: Iterable[str]) -> None:
     """Stop at the first failure. The next run posts them all again."""
     with httpx.Client(headers=_HEADERS, timeout=_PATIENCE, verify=ssl.create_default_context()) as client:
         for document in documents:

@@ -1,7 +1,7 @@
 """The terminal: consoles that treat all text as plain text, and tables."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich import box
 from rich.console import Console
@@ -26,3 +26,13 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str]], *, text_columns
     for row in rows:
         grid.add_row(*row)
     return grid
+
+
+def plain_table(columns: Mapping[str, Sequence[str]]) -> str:
+    """For short cells that never need wrapping, which rich would be slow to lay out. Empty columns are left out."""
+    filled = [[header, *cells] for header, cells in columns.items() if any(cells)]
+    aligned = [
+        [f"{cell:{'>' if position else '<'}{max(map(len, column))}}" for cell in column]
+        for position, column in enumerate(filled)
+    ]
+    return "".join(f"\n{'   '.join(row).rstrip()}" for row in zip(*aligned, strict=True))

@@ -5,7 +5,6 @@ from datetime import date
 
 import numpy as np
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from tempcast.core.clock import DAY, to_datetime
@@ -15,7 +14,7 @@ from tempcast.core.summary import DEGREE_DAYS, Issued
 from tempcast.core.units import Unit
 from tempcast.reports import phrases
 from tempcast.reports.terminal.chart import band_chart
-from tempcast.reports.terminal.console import table
+from tempcast.reports.terminal.console import plain_table
 lazy from tempcast.verification.recent import RecentScore
 
 _WIDEST_CHART, _PIPED_CHART = 110, 80
@@ -40,11 +39,11 @@ def show_forecast(
     screen.print(f"\n{unit.symbol}, with the range that holds 8 times in 10")
     screen.print(_chart(screen, issued, unit))
     if by_day:
-        screen.print(_days(situation, unit))
+        screen.out(_days(situation, unit))
     elif hourly:
-        screen.print(_hours(situation, unit))
+        screen.out(_hours(situation, unit))
     if issued.summary.degree_days:
-        screen.print(_degree_days(issued, unit))
+        screen.out(_degree_days(issued, unit))
     screen.print(Text("\n".join(_making(issued, unit, score)), "dim"))
 
 
@@ -68,7 +67,7 @@ def _chart(screen: Console, issued: Issued, unit: Unit) -> Text:
     return band_chart(curve, low, high, ticks, width, plain=screen.options.ascii_only)
 
 
-def _hours(situation: Situation, unit: Unit) -> Table:
+def _hours(situation: Situation, unit: Unit) -> str:
     assert situation.issued
     site, forecast = situation.site, situation.issued.forecast
     ahead = forecast.ahead[0]
@@ -86,10 +85,10 @@ def _hours(situation: Situation, unit: Unit) -> Table:
         "Dew point": temperatures(forecast.extras["d2m"]),
         "Frost chance": [phrases.percent(chance) if chance >= 0.01 else "" for chance in chances],
     }
-    return _without_empty_columns(columns)
+    return plain_table(columns)
 
 
-def _days(situation: Situation, unit: Unit) -> Table:
+def _days(situation: Situation, unit: Unit) -> str:
     """Each day's high, and the low of the night that follows it."""
     found = {(each.period, each.date): each for each in situation.shown if each.position >= 0}
     dates = sorted({day for _, day in found})
@@ -105,7 +104,7 @@ def _days(situation: Situation, unit: Unit) -> Table:
         return phrases.percent(peak.chance) if peak else ""
 
     highs, lows = ([found.get((period, day)) for day in dates] for period in (HIGH, LOW))
-    return _without_empty_columns(
+    return plain_table(
         {
             "Day": list(map(_day_name, dates)),
             f"High {unit.symbol}": list(map(extreme, highs)),
@@ -117,12 +116,10 @@ def _days(situation: Situation, unit: Unit) -> Table:
     )
 
 
-def _degree_days(issued: Issued, unit: Unit) -> Table:
-    rows = (
-        [_day_name(date.fromisoformat(day.date)), *(phrases.degree_day_total(day, kind, unit) for kind in DEGREE_DAYS)]
-        for day in issued.summary.degree_days
-    )
-    return table(["Degree days", *map(str.capitalize, DEGREE_DAYS)], rows)
+def _degree_days(issued: Issued, unit: Unit) -> str:
+    days = issued.summary.degree_days
+    totals = {kind.capitalize(): [phrases.degree_day_total(day, kind, unit) for day in days] for kind in DEGREE_DAYS}
+    return plain_table({"Degree days": [_day_name(date.fromisoformat(day.date)) for day in days], **totals}) + "\n"
 
 
 def _making(issued: Issued, unit: Unit, score: RecentScore | None) -> Iterator[str]:
@@ -139,8 +136,3 @@ def _making(issued: Issued, unit: Unit, score: RecentScore | None) -> Iterator[s
 
 def _day_name(day: date) -> str:
     return f"{day:%a} {day.day} {day:%b}"
-
-
-def _without_empty_columns(columns: dict[str, list[str]]) -> Table:
-    filled = {header: cells for header, cells in columns.items() if any(cells)}
-    return table(list(filled), zip(*filled.values(), strict=True))
