@@ -13,7 +13,7 @@ lazy from tempcast.verification.recent import RECENT_DAYS, RecentScore
 
 MOST_LISTED = 10
 
-_WORTH_DETAIL = 0.05  # a chance of frost or heat from which its length is given
+_WORTH_DETAIL = 0.05  # a chance of frost or heat from which its length, and a later night's wind, are given
 _HALF_A_DAY = 12 * HOUR
 
 
@@ -85,7 +85,9 @@ def lead(prospect: Prospect, situation: Situation, unit: Unit) -> str:
 def details(prospect: Prospect, situation: Situation, unit: Unit) -> list[str]:
     """The sentences after the lead: the chances, then what protecting depends on."""
     assert prospect.peak
-    return [*odds(prospect, situation, unit), *protection(prospect, situation), *conditions(prospect.peak, unit)]
+    matters = prospect.position <= 0 or prospect.peak.chance >= _WORTH_DETAIL or prospect.at_risk
+    weather = conditions(prospect.peak, unit) if matters else []
+    return [*odds(prospect, situation, unit), *protection(prospect, situation), *weather]
 
 
 def headline(prospect: Prospect, situation: Situation, unit: Unit) -> str:
@@ -117,7 +119,8 @@ def odds(prospect: Prospect, situation: Situation, unit: Unit, *, brief: bool = 
     def named(threshold: float) -> str:
         return limit(prospect, threshold, unit) + (f", which kills {kills[threshold]}" if threshold in kills else "")
 
-    main = f"Chance of {prospect.period.event} ({named(peak.threshold)}): {percent(peak.chance)}"
+    event = f"more {prospect.period.event}" if prospect.past_since else prospect.period.event
+    main = f"Chance of {event} ({named(peak.threshold)}): {percent(peak.chance)}"
     length = f"; expect {peak.hours_beyond:.1f} h of it" if peak.chance >= _WORTH_DETAIL and not brief else ""
     others = (
         f"{'Of' if brief else 'Chance of'} {named(each.threshold)}: {percent(each.chance)}." for each in peak.others

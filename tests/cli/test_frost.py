@@ -101,11 +101,25 @@ def test_a_dew_point_says_what_it_rests_on(orchard, cli, humidity, guidance, bas
     assert (document()["hourly"][0]["wet_bulb"] is None) == (basis is None)
 
 
-def test_a_windy_freeze_in_fahrenheit_has_no_safe_hour_and_a_wet_bulb_that_is_low_already(orchard, cli):
+def test_a_windy_freeze_in_fahrenheit_has_no_safe_hour(orchard, cli):
     orchard(wind=6.7, lows=(-12, -13), start="Wed 19:10")
     screen = cli("forecast", "--offline", "--degrees", "F").stdout
     assert "A windy night: wind 15 mph." in screen and "m/s" not in screen
     assert "Should be safe again: not before 14:00 by the air, not before 14:00 by the wet bulb." in screen
+
+
+def test_a_wet_bulb_that_is_low_at_the_next_hour_may_be_so_now(orchard, cli):
+    orchard(start="Wed 22:10")
+    assert "Time to be ready: now by the wet bulb, 00:00 by the air." in cli("forecast", "--offline").stdout
+
+
+def test_a_backtest_carries_the_new_columns(orchard, cli):
+    place = orchard()
+    cli("backtest", "--model", "persistence", "--from", "2026-03-07", "--to", "2026-03-08")
+    rows = place.table("export", "forecasts", "--backtest")
+    assert rows[NEW_COLUMNS].notna().all(axis=None)
+    assert list(rows.observed) == list(place.truth[pd.to_datetime(rows.valid)])
+    assert (rows.d2m - (rows.observed - 5)).abs().mean() < 0.4
 
 
 def test_the_week_is_a_row_for_each_day_in_80_columns(orchard, cli, monkeypatch):
@@ -121,6 +135,8 @@ def test_the_week_is_a_row_for_each_day_in_80_columns(orchard, cli, monkeypatch)
 def test_a_crop_is_set_advanced_overridden_and_cleared(cli):
     Path("list.csv").write_text("name,lat,lon,Crop,Growth stage\nhill,46.6,-120.5,Cherries,1st white\nbare,46,-120,,\n")
     cli("sites", "add", "list.csv")
+    Path("list.csv").write_text("name,lat,lon,crop\nvineyard,46.3,-119.5,grape\n")
+    assert "Columns not used: 'crop'" in cli("sites", "add", "list.csv").stderr
 
     def after(*options):
         cli("sites", "set", "hill", *options)

@@ -31,6 +31,13 @@ def test_a_released_store_gives_back_all_that_it_held(cli, table):
     pd.testing.assert_frame_equal(now.iloc[:, : then.shape[1]], then)
 
 
+def test_what_a_released_store_never_held_is_blank(cli, workspace):
+    exported = pd.read_csv(io.StringIO(cli("export", "forecasts").stdout))
+    for table in (exported, pd.read_sql("SELECT * FROM served_forecasts", workspace.db)):
+        assert len(table) and table[["d2m", "wet_bulb", "chance_below"]].isna().all(axis=None)
+    assert "Run `tempcast daily`" in cli("export", "scenarios", code=1).stderr
+
+
 def test_a_released_store_carries_on_its_live_record(cli):
     cli("daily", "--offline")
     forecasts = pd.read_csv(io.StringIO(cli("export", "forecasts", "--model", "nwp").stdout))

@@ -7,8 +7,10 @@ import numpy as np
 from rich.console import Console
 from rich.text import Text
 
+from tempcast.core.arrays import Floats
 from tempcast.core.clock import DAY, to_datetime
 from tempcast.core.periods import HIGH, LOW
+from tempcast.core.prediction import NORMAL
 from tempcast.core.situation import Prospect, Situation
 from tempcast.core.summary import DEGREE_DAYS, Issued
 from tempcast.core.units import Unit
@@ -33,18 +35,21 @@ def show_forecast(
             first, *rest = phrases.headline_lines(prospect, situation, unit)
             screen.print(Text(first, "bold red" if prospect.at_risk else ""), *rest, sep="\n")
     screen.print(Text(phrases.reading_line(situation, unit), "bold red" if situation.is_silent else ""))
-    for note in issued.summary.notes:
-        screen.print(note)
+    for doubt in situation.doubts.values():
+        screen.print(Text(doubt, "bold red"))
+    if (regime := issued.forecast.regime[0]) != NORMAL:
+        screen.print(f"This forecast was made {regime}.")
 
     screen.print(f"\n{unit.symbol}, with the range that holds 8 times in 10")
     screen.print(_chart(screen, issued, unit))
     if by_day:
+        screen.print("\nEach day's high and the low of the night after it, with their 80% ranges")
         screen.out(_days(situation, unit))
     elif hourly:
         screen.out(_hours(situation, unit))
     if issued.summary.degree_days:
         screen.out(_degree_days(issued, unit))
-    screen.print(Text("\n".join(_making(issued, unit, score)), "dim"))
+    screen.print(Text("\n".join(_making(situation, unit, score)), "dim"))
 
 
 def _title(issued: Issued) -> str:
@@ -72,7 +77,7 @@ def _hours(situation: Situation, unit: Unit) -> str:
     site, forecast = situation.site, situation.issued.forecast
     ahead = forecast.ahead[0]
 
-    def temperatures(values: np.ndarray) -> list[str]:
+    def temperatures(values: Floats) -> list[str]:
         return ["" if np.isnan(value) else phrases.degrees(value, unit) for value in values[0, ahead]]
 
     lows, highs = (temperatures(forecast.quantile(level)) for level in (10, 90))
@@ -89,7 +94,6 @@ def _hours(situation: Situation, unit: Unit) -> str:
 
 
 def _days(situation: Situation, unit: Unit) -> str:
-    """Each day's high, and the low of the night that follows it."""
     found = {(each.period, each.date): each for each in situation.shown if each.position >= 0}
     dates = sorted({day for _, day in found})
 
@@ -111,7 +115,7 @@ def _days(situation: Situation, unit: Unit) -> str:
             "Heat": list(map(chance, highs)),
             f"Night's low {unit.symbol}": list(map(extreme, lows)),
             "Frost": list(map(chance, lows)),
-            "Night": [(low and low.peak and low.peak.windiness) or "" for low in lows],
+            "Wind": [(low and low.peak and low.peak.windiness) or "" for low in lows],
         }
     )
 
@@ -122,11 +126,19 @@ def _degree_days(issued: Issued, unit: Unit) -> str:
     return plain_table({"Degree days": [_day_name(date.fromisoformat(day.date)) for day in days], **totals}) + "\n"
 
 
-def _making(issued: Issued, unit: Unit, score: RecentScore | None) -> Iterator[str]:
+def _making(situation: Situation, unit: Unit, score: RecentScore | None) -> Iterator[str]:
+    """How far to trust the forecast, and then what it was made from."""
+    issued = situation.issued
+    assert issued
     site, forecast, error = issued.site, issued.forecast, issued.summary.held_out_rmse
     if score:
         yield f"{phrases.recent_record(score, unit)} See `tempcast verify`."
+    if site.crop:
+        yield "Kill temperatures are averages (`tempcast sites crops`), and a bud can be colder than the air."
     yield phrases.humidity_note(issued)
+    if issued.summary.humidity and site.elevation is None:
+        yield "If the site lies high, `tempcast sites set --elevation` makes the wet bulb more exact."
+    yield from (note for note in issued.summary.notes if note not in situation.doubts.values())
     yield f"Made by the model {forecast.run.model}, version {forecast.version[0]}. Times are in {site.zone}."
     if error is not None:
         yield f"On days here that it had not seen, it missed by {unit.difference(error):.1f} {unit.symbol} (RMSE)."
