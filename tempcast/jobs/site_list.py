@@ -104,6 +104,8 @@ def _is_header(cells: list[str]) -> bool:
 def _columns(header: list[str]) -> dict[str, int]:
     words = [" ".join(re.findall(r"[a-z]+", re.split(rf"{_UNIT}|[(\[°]", fold(name))[0])) for name in header]
     found = {meaning: [words.index(name) for name in names if name in words] for meaning, names in _HEADERS.items()}
+    if not found["stage"]:  # then a column of crops only describes the sites
+        del found["crop"]
     return {meaning: positions[0] for meaning, positions in found.items() if positions}
 
 

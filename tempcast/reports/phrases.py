@@ -72,8 +72,12 @@ def title(prospect: Prospect, situation: Situation) -> str:
 
 def extreme(peak: Peak, situation: Situation, unit: Unit) -> str:
     """The low or high, its 80% range and its hour."""
-    value, low, high = (degrees(celsius, unit) for celsius in (peak.t2m, peak.q10, peak.q90))
-    return f"{value} {unit.symbol} ({low} to {high}) near {clock_time(peak.hour * HOUR, situation)}"
+    when = clock_time(peak.hour * HOUR, situation)
+    return f"{degrees(peak.t2m, unit)} {unit.symbol} {likely_range(peak, unit)} near {when}"
+
+
+def likely_range(peak: Peak, unit: Unit) -> str:
+    return f"({degrees(peak.q10, unit)} to {degrees(peak.q90, unit)})"
 
 
 def lead(prospect: Prospect, situation: Situation, unit: Unit) -> str:

@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 from tempcast import Tempcast
+from tempcast.archive.situation import situation, spell_before
+from tempcast.core.periods import LOW
 from tests.faults.frosty import PLACE, Orchard, at, document, write_guidance
 
 BLOOM = ("sites", "set", "--crop", "Apples", "--stage", "Full-Bloom")
@@ -113,6 +115,21 @@ def test_a_wet_bulb_that_is_low_at_the_next_hour_may_be_so_now(orchard, cli):
     assert "Time to be ready: now by the wet bulb, 00:00 by the air." in cli("forecast", "--offline").stdout
 
 
+def test_a_freeze_is_no_reason_for_fewer_alerts_where_there_is_a_crop(cli, travel, workspace):
+    place = Orchard(cli, travel, [-6] * 4)
+    for day in ("Thu", "Fri", "Sat"):
+        cli("forecast", "--offline")
+        place.move_to(f"{day} 18:10")
+
+    def spell():
+        now = situation(workspace, workspace.site())
+        return spell_before(workspace, now, now.find(LOW))
+
+    assert spell() == pytest.approx(-6, abs=1.5)
+    cli(*BLOOM)
+    assert spell() is None
+
+
 def test_a_backtest_carries_the_new_columns(orchard, cli):
     place = orchard()
     cli("backtest", "--model", "persistence", "--from", "2026-03-07", "--to", "2026-03-08")
@@ -127,8 +144,8 @@ def test_the_week_is_a_row_for_each_day_in_80_columns(orchard, cli, monkeypatch)
     monkeypatch.setenv("COLUMNS", "80")
     screen = cli("forecast", "--offline", "--hours", 168, "--degrees", "F").stdout
     days, _, degree_days = screen.partition("Degree days")
-    assert re.findall(r"^ *\w{3} (\d+) Mar  ", days, re.MULTILINE) == [str(day) for day in range(11, 18)]
-    assert len(re.findall(r"^ *\w{3} \d+ Mar +[\d.]+ \([\d.]+ to [\d.]+\)", degree_days, re.MULTILINE)) == 6
+    assert re.findall(r"^\w{3} (\d+)   ", days, re.MULTILINE) == [str(day) for day in range(11, 18)]
+    assert len(re.findall(r"^\w{3} \d+ +[\d.]+ \([\d.]+ to [\d.]+\)", degree_days, re.MULTILINE)) == 6
     assert max(map(len, screen.splitlines())) <= 80 and len(screen.splitlines()) < 70
 
 

@@ -97,11 +97,14 @@ def _days(situation: Situation, unit: Unit) -> str:
     found = {(each.period, each.date): each for each in situation.shown if each.position >= 0}
     dates = sorted({day for _, day in found})
 
-    def extreme(prospect: Prospect | None) -> str:
-        if not (peak := prospect and prospect.peak):
-            return ""
-        low, high = (round(unit.temperature(celsius)) for celsius in (peak.q10, peak.q90))
-        return f"{phrases.degrees(peak.t2m, unit)} {f'({low} to {high})':>12}"
+    def extremes(prospects: list[Prospect | None]) -> list[str]:
+        peaks = [prospect.peak if prospect else None for prospect in prospects]
+        ranges = [phrases.likely_range(peak, unit) if peak else "" for peak in peaks]
+        width = max(map(len, ranges))
+        return [
+            f"{phrases.degrees(peak.t2m, unit)} {text:>{width}}" if peak else ""
+            for peak, text in zip(peaks, ranges, strict=True)
+        ]
 
     def chance(prospect: Prospect | None) -> str:
         peak = prospect.peak if prospect and phrases.has_chance_to_tell(prospect) else None
@@ -111,9 +114,9 @@ def _days(situation: Situation, unit: Unit) -> str:
     return plain_table(
         {
             "Day": list(map(_day_name, dates)),
-            f"High {unit.symbol}": list(map(extreme, highs)),
+            f"High {unit.symbol}": extremes(highs),
             "Heat": list(map(chance, highs)),
-            f"Night's low {unit.symbol}": list(map(extreme, lows)),
+            f"Night's low {unit.symbol}": extremes(lows),
             "Frost": list(map(chance, lows)),
             "Wind": [(low and low.peak and low.peak.windiness) or "" for low in lows],
         }
@@ -147,4 +150,4 @@ def _making(situation: Situation, unit: Unit, score: RecentScore | None) -> Iter
 
 
 def _day_name(day: date) -> str:
-    return f"{day:%a} {day.day} {day:%b}"
+    return f"{day:%a %d}"
