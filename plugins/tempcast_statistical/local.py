@@ -17,10 +17,10 @@ from tempcast.learning.regression import Ridge, crossed, fit_scaling, random_lay
 from tempcast.plugin import Cases, Needs, Prediction, Split, State
 from tempcast_statistical.history_features import WINDOW, HistoryFeatures, describe
 
-_MOST_CASES, _MOST_REHEARSED = 12_000, 4000
-_UNITS = 800
+_IN_EARNEST, _IN_REHEARSAL = (12_000, 800), (4000, 400)  # the most cases, and the hidden units
 # Penalties for hourly cases. The linear one is at lead 24, and grows with the lead as the signal fades.
-_LINEAR_PENALTY, _NETWORK_PENALTY, _SPREAD_PENALTY = 1200, 10_000, 40_000
+# The others are for each hidden unit.
+_LINEAR_PENALTY, _NETWORK_PENALTY, _SPREAD_PENALTY = 1200, 12.5, 50
 _HALF_TRUSTED = 70 * DAY
 _QUICK_REACH, _SLOW_REACH = 0.12, 0.04
 
@@ -29,25 +29,26 @@ class Local:
     needs = Needs(window=WINDOW, folds=3)
 
     def fit(self, data: Split, start: State | None) -> State:
-        train = data.train[scattered(len(data.train), _MOST_REHEARSED if data.rehearsal else _MOST_CASES)]
+        most, units = _IN_REHEARSAL if data.rehearsal else _IN_EARNEST
+        train = data.train[scattered(len(data.train), most)]
         cases, density = train.cases, len(train) / len(data.train)
         variables, seasonal = cases.variables, covers_year(cases.issued)
         arrays = {variable: fit_climate(cases.issued, cases.past(variable, 1)[:, 0]) for variable in variables}
         weather = describe(cases, arrays, seasonal=seasonal)
         arrays["scaling"] = fit_scaling(np.hstack([weather.quick, weather.slow]))
         reach = [_QUICK_REACH] * weather.quick.shape[1] + [_SLOW_REACH] * weather.slow.shape[1] + [_QUICK_REACH] * 6
-        arrays["layer"] = random_layer(np.array(reach), _UNITS)
+        arrays["layer"] = random_layer(np.array(reach), units)
         linear, hidden = _designs(cases, weather, arrays, seasonal)
 
         errors = train.outcomes - weather.first_guess
         arrays["linear"] = Ridge(linear).solve(errors, density * _LINEAR_PENALTY * np.maximum(cases.leads / DAY, 0.1))
         errors = errors - linear @ arrays["linear"]
         network = Ridge(hidden)
-        arrays["network"] = network.solve(errors, density * _NETWORK_PENALTY)
+        arrays["network"] = network.solve(errors, density * units * _NETWORK_PENALTY)
         # Errors before the network's correction, which would make its own training cases look too easy.
         size = np.nan_to_num(known_mean(np.abs(errors), axis=0), nan=2) + 0.01
         arrays["size"] = size
-        arrays["spread"] = network.solve(np.abs(errors) / size - 1, density * _SPREAD_PENALTY)
+        arrays["spread"] = network.solve(np.abs(errors) / size - 1, density * units * _SPREAD_PENALTY)
         # What part of a year teaches holds only in part for the weeks that follow it.
         trust = 1 if seasonal else len(data.train) / (len(data.train) + _HALF_TRUSTED)
         return State(arrays, {"seasonal": seasonal, "trust": trust})

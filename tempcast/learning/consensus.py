@@ -12,15 +12,15 @@ import numpy as np
 
 from tempcast.core.arrays import Floats, Ints, Mask, known_mean, or_zero
 from tempcast.core.cases import Cases
-from tempcast.core.climate import covers_year, harmonics
-from tempcast.core.clock import DAY, YEAR
+from tempcast.core.climate import harmonics
+from tempcast.core.clock import DAY
 from tempcast.core.guidance import Outlook
 from tempcast.core.splits import Examples
 from tempcast.core.version import State
-from tempcast.learning.regression import Ridge, crossed
+from tempcast.learning.regression import Ridge
 
 _LEFT_BEHIND = 36  # hours older than the freshest model
-_DAILY_TERMS, _TERMS = 7, 21
+_CYCLE = harmonics(np.arange(DAY), DAY, 3) * np.tile([1, 0.65, 0.4], 2)  # quicker waves are expected to be smaller
 # How many days of data each assumption is worth: no bias, no cycle in it, no offset of a model, and equal weights.
 _NO_BIAS, _NO_CYCLE, _NO_OFFSET, _EQUAL_WEIGHTS = 5, 1.3, 1, 12
 _LEAST_WEIGHT = 0.05
@@ -111,7 +111,7 @@ def fit_consensus(examples: Examples) -> State:
     names, t2m = [name for name, kept in zip(outlook.models, known, strict=True) if kept], outlook.t2m[:, :, known]
 
     # Offsets from the mean depend on which models are in that mean, so they are settled in two rounds.
-    offsets = np.zeros((len(names), _TERMS), np.float32)
+    offsets = np.zeros((len(names), DAY), np.float32)
     for _ in range(2 * (len(names) > 1)):
         mean = _weighted_mean(t2m - _bias_at(offsets, valid), np.ones(len(names), np.float32))
         offsets = np.stack([_fit_bias(model - mean, valid, _NO_OFFSET, _NO_OFFSET) for model in np.moveaxis(t2m, 2, 0)])
@@ -154,27 +154,17 @@ def _fit_weights(errors: Floats, valid: Ints) -> Floats:
 
 
 def _fit_bias(errors: Floats, valid: Ints, level_prior: float, cycle_prior: float) -> Floats:
-    """Coefficients of `_basis`, from each hour's mean error."""
+    """A smooth bias for each hour of the day (UTC). Every hour of the record counts once, with its mean error."""
     known = ~np.isnan(errors)
-    first = valid.min(initial=valid.max(initial=0))
-    counts = np.bincount(valid[known] - first)
-    means = np.bincount(valid[known] - first, errors[known])[counts > 0] / counts[counts > 0]
-    hours = first + np.flatnonzero(counts)
-    reach = np.full(_TERMS, cycle_prior**-0.5, np.float32) * np.tile(np.float32([1, 1, 0.65, 0.4, 1, 0.65, 0.4]), 3)
-    reach[0] = level_prior**-0.5
-    reach[_DAILY_TERMS:] *= 0.4 * covers_year(hours)
-    return np.asarray(reach * Ridge(_basis(hours) * reach).solve(means[:, None], DAY)[:, 0])
+    hours, position, counts = np.unique(valid[known], return_inverse=True, return_counts=True)
+    means = np.bincount(position, errors[known], len(hours)) / counts
+    basis = np.column_stack([np.full(DAY, level_prior**-0.5), _CYCLE * cycle_prior**-0.5]).astype(np.float32)
+    return np.asarray(basis @ Ridge(basis[hours % DAY]).solve(means[:, None], DAY)[:, 0])
 
 
 def _bias_at(biases: Floats, valid: Ints) -> Floats:
-    """(cases, hours, models), from coefficients (models, terms)."""
-    first = valid.min(initial=valid.max(initial=0))
-    by_hour: Floats = biases @ _basis(np.arange(first, valid.max(initial=first) + 1)).T
-    return np.moveaxis(by_hour.take(valid - first, axis=1), 0, 2)  # laid out as an Outlook's arrays are
-
-
-def _basis(hours: Ints) -> Floats:
-    return crossed(harmonics(hours, DAY, 3), harmonics(hours, YEAR, 1))
+    """(cases, hours, models), from (models, hours of the day)."""
+    return np.moveaxis(biases.take(valid % DAY, axis=1), 0, 2)  # laid out in memory as an Outlook's arrays are
 
 
 def _weighted_mean(values: Floats, weights: Floats) -> Floats:
