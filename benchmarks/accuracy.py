@@ -1,16 +1,35 @@
-"""A model's accuracy and honesty on the test periods: `python -m benchmarks.accuracy`."""
+"""A model's accuracy and honesty on the test periods: `python -m benchmarks.accuracy [PART]...`."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import partial
+from typing import Annotated
 
 import numpy as np
 import typer
 
-from benchmarks.protocol import Task, coverage, crps, guided_tasks, history_tasks, markdown, observed, rmse
+from benchmarks.protocol import (
+    Task,
+    coverage,
+    crps,
+    forecasts_of,
+    guided_tasks,
+    history_tasks,
+    markdown,
+    observed,
+    rmse,
+    week_tasks,
+    young_tasks,
+)
 from tempcast.core.arrays import Floats
-from tempcast.core.forecast import Forecasts, Run
+from tempcast.core.clock import DAY
+from tempcast.core.forecast import Forecasts
 from tempcast.core.periods import LOW, PERIODS, Period
-from tempcast.engine.fitting import fit_version
-from tempcast.engine.predicting import forecast_from
+
+type Replays = list[tuple[Task, Forecasts]]
+
+_AGAINST_RAW = ["RMSE", "Raw guidance", "Share of raw", "80% range covers"]
 
 
 @dataclass(frozen=True)
@@ -22,11 +41,6 @@ class Extremes:
     curve: Floats
     chance: Floats
     usual_chance: Floats  # the share of frosts within two weeks of that date, in the training years
-
-
-def replay(task: Task, model: str) -> Forecasts:
-    trained = fit_version(task.record.until(task.test_from), model, {}, 48)
-    return forecast_from(trained, task.record, task.issued, Run(model, "backtest"), task.hours)
 
 
 def observed_extremes(task: Task, period: Period, starts: np.ndarray) -> Floats:
@@ -45,17 +59,13 @@ def extremes(task: Task, forecasts: Forecasts, period: Period) -> Extremes:
     return Extremes(observed_extremes(task, period, found["start"]), found["t2m"], curve, found["chance"], usual)
 
 
-def hourly_table(replays: list[tuple[Task, Forecasts]], *, mean: bool) -> str:
-    scores = []
-    for task, forecasts in replays:
+def hourly_table(replays: Replays) -> str:
+    def scores(task: Task, forecasts: Forecasts) -> list[float]:
         outcome = observed(task, forecasts)
-        errors = (forecasts.t2m, forecasts.references["persistence"])
-        scores.append([*(rmse(curve, outcome) for curve in errors), crps(forecasts.quantiles, outcome)])
-        scores[-1].append(100 * coverage(forecasts, outcome))
-    named = list(zip((task.name for task, _ in replays), np.array(scores), strict=True))
-    named += [("mean", np.mean(scores, axis=0))] if mean else []
-    rows = [(name, *(f"{score:.3f}" for score in row[:3]), f"{row[3]:.1f}%") for name, row in named]
-    return markdown(["Site", "RMSE", "Persistence RMSE", "CRPS", "80% range covers"], rows)
+        errors = (rmse(curve, outcome) for curve in (forecasts.t2m, forecasts.references["persistence"]))
+        return [*errors, crps(forecasts.quantiles, outcome), coverage(forecasts, outcome)]
+
+    return _by_site(["RMSE", "Persistence RMSE", "CRPS", "80% range covers"], replays, scores)
 
 
 def extremes_table(by_kind: dict[str, list[Extremes]]) -> str:
@@ -91,18 +101,67 @@ def frost_tables(lows: list[Extremes]) -> str:
     )
 
 
-def main(model: str = "auto", tuning: bool = False, every: int = 0) -> None:
-    """--tuning scores the time before the test periods. --every issues more often than the protocol does."""
-    groups = [history_tasks(tuning=tuning), guided_tasks(tuning=tuning)]
+def against_raw(task: Task, forecasts: Forecasts, leads: slice = slice(None)) -> list[float]:
+    """Over the hours that guidance covers."""
+    raw = forecasts.references["nwp"]
+    outcome = np.full(raw.shape, np.nan)
+    outcome[:, leads] = np.where(np.isnan(raw), np.nan, observed(task, forecasts))[:, leads]
+    error, raw_error = rmse(forecasts.t2m, outcome), rmse(raw, outcome)
+    return [error, raw_error, error / raw_error, coverage(forecasts, outcome)]
+
+
+def week_table(task: Task, forecasts: Forecasts) -> str:
+    spans = {str(day + 1): (day, day + 1) for day in range(7)} | {"1-2": (0, 2), "3-7": (2, 7)}
+    named = [(name, against_raw(task, forecasts, slice(low * DAY, top * DAY))) for name, (low, top) in spans.items()]
+    return markdown(["Day", *_AGAINST_RAW], _rows(named))
+
+
+def _by_site(headers: list[str], replays: Replays, score: Callable[[Task, Forecasts], list[float]]) -> str:
+    named = [(task.name, score(task, forecasts)) for task, forecasts in replays]
+    return markdown(["Site", *headers], _rows([*named, ("mean", np.mean([row for _, row in named], axis=0))]))
+
+
+def _rows(named: Iterable[tuple[str, Sequence[float] | Floats]]) -> list[tuple[str, ...]]:
+    """The last score of each row is a share."""
+    return [(name, *(f"{score:.3f}" for score in scores[:-1]), f"{scores[-1]:.1%}") for name, scores in named]
+
+
+class Part(StrEnum):
+    HISTORY = "history"
+    GUIDED = "guided"
+    WEEK = "week"
+    YOUNG = "young"
+    FIRST_DAYS = "first-days"
+
+
+def tables(part: Part, model: str, *, tuning: bool, every: int) -> list[str]:
+    tasks = {
+        Part.HISTORY: history_tasks,
+        Part.GUIDED: guided_tasks,
+        Part.WEEK: week_tasks,
+        Part.YOUNG: young_tasks,
+        Part.FIRST_DAYS: partial(young_tasks, first_days=True),
+    }[part](tuning=tuning)
     if every:
-        groups = [
-            [replace(task, issued=np.arange(task.test_from, task.issued[-1], every)) for task in part]
-            for part in groups
-        ]
-    history, guided = ([(task, replay(task, model)) for task in tasks] for tasks in groups)
-    by_kind = {kind: [extremes(*pair, period) for pair in history + guided] for kind, period in PERIODS.items()}
-    print(hourly_table(history, mean=True), hourly_table(guided, mean=False), sep="\n")
-    print(extremes_table(by_kind), frost_tables(by_kind[LOW.kind]), sep="\n")
+        tasks = [replace(task, issued=np.arange(task.test_from, task.issued[-1], every)) for task in tasks]
+    replays = [(task, forecasts_of(task, model)) for task in tasks]
+    if part is Part.WEEK:
+        return [week_table(*replays[0])]
+    if part in (Part.YOUNG, Part.FIRST_DAYS):
+        return [_by_site(_AGAINST_RAW, replays, against_raw)]
+    by_kind = {kind: [extremes(*pair, period) for pair in replays] for kind, period in PERIODS.items()}
+    return [hourly_table(replays), extremes_table(by_kind), frost_tables(by_kind[LOW.kind])]
+
+
+def main(
+    parts: Annotated[list[Part] | None, typer.Argument()] = None,
+    model: str = "auto",
+    tuning: bool = False,
+    every: int = 0,
+) -> None:
+    """--tuning scores the time before the test periods. --every issues more often than the protocol does."""
+    for part in parts or Part:
+        print(f"## {part}\n", *tables(part, model, tuning=tuning, every=every), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.protocol import Task, coverage, guided_tasks, history_tasks, markdown, observed, rmse
+from benchmarks.protocol import (
+    WEEK,
+    Task,
+    coverage,
+    forecasts_of,
+    guided_tasks,
+    history_tasks,
+    markdown,
+    observed,
+    rmse,
+)
 from tempcast.core.arrays import Floats
 from tempcast.core.clock import DAY, HOUR
 from tempcast.core.forecast import Forecasts, Run
@@ -45,6 +55,24 @@ def short_history_rows(tasks: list[Task]) -> Iterator[list[object]]:
             f"{part.mean():.2f} ({part.max():.2f})" if np.isfinite(part).all() else "" for part in (persistence, nwp)
         ]
         yield [days, len(results), *ratios, f"{covered.mean():.0%} ({covered.min():.0%})"]
+
+
+def few_readings_rows(task: Task) -> Iterator[list[object]]:
+    """Six starts, four weeks apart. Each trains on the three weeks before it, and forecasts the week after it."""
+    history = task.record.history
+    solar_hours = (history.hours + task.record.site.solar_offset) % DAY
+    for name, kept in (("none", solar_hours < 0), ("00:00 to 09:00", solar_hours <= 9), ("all", solar_hours >= 0)):
+        readings = replace(history, values=np.where(kept[:, None], history.values, np.nan))
+        errors, raw_errors, covered = [], [], []
+        for start in range(task.test_from, task.test_from + 6 * SCORED, SCORED):
+            guidance = task.record.guidance.where(np.abs(task.record.guidance.valid - start) < 3 * WEEK)
+            record = Record(task.record.site, readings.between(start - 3 * WEEK, start + WEEK), guidance=guidance)
+            forecasts = forecasts_of(replace(task, record=record, issued=np.arange(start, start + WEEK, 7)), "auto")
+            outcome = observed(task, forecasts)
+            errors.append(rmse(forecasts.t2m, outcome))
+            raw_errors.append(rmse(forecasts.references["nwp"], outcome))
+            covered.append(coverage(forecasts, outcome))
+        yield [task.name, name, np.mean(errors), np.mean(raw_errors), f"{np.mean(covered):.0%}"]
 
 
 def degraded_rows(task: Task) -> Iterator[list[object]]:
@@ -87,6 +115,8 @@ def main() -> None:
     guided = guided_tasks()
     headers = ["Days of history", "Runs", "RMSE / persistence (worst)", "RMSE / nwp (worst)", "Coverage (worst)"]
     print(markdown(headers, [*short_history_rows(history_tasks()), *short_history_rows(guided)]))
+    headers = ["Site", "Readings", "RMSE at all hours", "nwp", "Coverage"]
+    print(markdown(headers, [row for task in guided for row in few_readings_rows(task)]))
     headers = ["Site", "Inputs", "RMSE where there is guidance", "nwp", "Width of the 80% range", "Coverage"]
     print(markdown(headers, [row for task in guided for row in degraded_rows(task)]))
 

@@ -1,19 +1,21 @@
 """The sites, issue times and scores that every accuracy figure uses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import DAY, HOUR, YEAR, Hour
-from tempcast.core.forecast import LEVELS, Forecasts
+from tempcast.core.forecast import LEVELS, Forecasts, Run
 from tempcast.core.guidance import FIELDS, Guidance
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.record import Record
 from tempcast.core.site import Site
+from tempcast.engine.replaying import Timetable, replay
 from tempcast.plugin.registry import installed
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -30,7 +32,7 @@ class Task:
     issued: Ints
     every: int
     hours: int
-    retrain_every: int | None = None  # hours
+    retrain_every: int | None = None  # days
 
     @property
     def name(self) -> str:
@@ -65,27 +67,48 @@ def guided_tasks(*, tuning: bool = False) -> list[Task]:
     return tasks
 
 
-def week_task(*, tuning: bool = False) -> Task:
+def week_tasks(*, tuning: bool = False) -> list[Task]:
     """New York to 168 hours, with past guidance as a new user can fetch it and live downloads in the test period."""
     task = guided_tasks(tuning=tuning)[0]
     record = replace(task.record, guidance=read_guidance(DATA / "new_york.fetched.guidance.csv.gz"))
-    return replace(task, record=record, issued=task.issued[task.issued <= record.history.end - WEEK], hours=WEEK)
+    return [replace(task, record=record, issued=task.issued[task.issued <= record.history.end - WEEK], hours=WEEK)]
 
 
-def young_tasks(*, first_days: bool = False) -> list[Task]:
-    """The five sites with one to four months of data, from their 14th day on, or else from their 1st to their 10th."""
-    tasks = []
+def young_tasks(*, tuning: bool = False, first_days: bool = False) -> list[Task]:
+    """Five sites with one to four months of data, from their 14th day on, or else from their 1st day to their 10th."""
+    days, tasks = 1 if first_days else 14, []
+    for record, first in _stretches() if tuning else _young_sites():
+        last = first + 10 * DAY if first_days else record.history.end - 48
+        tasks.append(Task(record, first + days * DAY, np.arange(first + days * DAY, last + 1, 13), 13, 48, days))
+    return tasks
+
+
+def forecasts_of(task: Task, model: str, options: Mapping[str, Any] | None = None) -> Forecasts:
+    """By the same code as `tempcast backtest`."""
+    timetable = Timetable(task.issued, task.hours, task.retrain_every)
+    parts = replay(task.record, timetable, Run(model, "backtest"), options or {})
+    arrays = [name for name, value in vars(parts[0]).items() if isinstance(value, np.ndarray)]
+    joined: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in arrays}
+    references = {name: np.concatenate([part.references[name] for part in parts]) for name in parts[0].references}
+    return replace(parts[0], references=references, **joined)
+
+
+def _young_sites() -> Iterator[tuple[Record, Hour]]:
     for row in pd.read_csv(DATA / "young" / "sites.csv").to_dict("records"):
         history = read_history(DATA / "young" / f"{row['site']}.csv")
         guidance = read_guidance(DATA / "young" / f"{row['site']}.guidance.csv.gz")
         record = Record(Site(row["site"], row["lat"], row["lon"]), history, guidance=guidance)
-        tasks.append(young_task(record, int(seconds([row["first"]])[0]) // HOUR, first_days=first_days))
-    return tasks
+        yield record, int(seconds([row["first"]])[0]) // HOUR
 
 
-def young_task(record: Record, first: Hour, *, first_days: bool) -> Task:
-    wait, last = (DAY, first + 10 * DAY) if first_days else (14 * DAY, record.history.end - 48)
-    return Task(record, first + wait, np.arange(first + wait, last + 1, 13), 13, 48, retrain_every=wait)
+def _stretches() -> Iterator[tuple[Record, Hour]]:
+    """The young sites have no time before their test, so six weeks at a time of the guided sites' stand in for it."""
+    for task in guided_tasks():
+        history, guidance = task.record.history, task.record.guidance
+        for first in range(int(guidance.valid.min()) + 2 * DAY, task.test_from - 6 * WEEK, 10 * WEEK):
+            kept = (guidance.known_at >= (first - DAY) * HOUR) & (guidance.valid <= first + 7 * WEEK)
+            readings = history.between(first, first + 6 * WEEK)
+            yield Record(task.record.site, readings, guidance=guidance.where(kept)), first
 
 
 def observed(task: Task, forecasts: Forecasts) -> Floats:

@@ -73,12 +73,22 @@ class Workspace:
         final = history.load(self.db, site, start - LEAD_IN, end)
         return Record(site, final, prompt, guidance.load(self.db, site, guidance_start, end + LONGEST_HORIZON + DAY))
 
-    def span(self, site: Site) -> tuple[Hour, Hour]:
+    def reading_span(self, site: Site) -> tuple[Hour, Hour] | None:
         """The first and the last hour with a temperature, in either series."""
         spans = [span for prompt in (False, True) if (span := history.span(self.db, site, prompt=prompt))]
-        if not spans:
+        return (min(first for first, _ in spans), max(last for _, last in spans)) if spans else None
+
+    def span(self, site: Site) -> tuple[Hour, Hour]:
+        """The `reading_span` of a site that must have readings."""
+        if not (span := self.reading_span(site)):
             raise TempcastError(f"{site.name} has no temperatures yet. Add some with `tempcast fetch` or `import`.")
-        return min(first for first, _ in spans), max(last for _, last in spans)
+        return span
+
+    def known_past(self, site: Site) -> tuple[Hour, Hour]:
+        """The span of the readings. Until there are any, that of the guidance up to now stands in."""
+        if not self.reading_span(site) and (covered := guidance.span(self.db, site)):
+            return min(covered[0], current_hour()), min(covered[1], current_hour())
+        return self.span(site)
 
     def last_reading(self, site: Site) -> Hour:
         """The newest hour with a temperature that quality control lets through."""

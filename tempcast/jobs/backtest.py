@@ -12,16 +12,14 @@ import numpy as np
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
 from tempcast.core.arrays import Ints, known_mean
-from tempcast.core.clock import DAY, EARLIEST, Hour, When, iso, parse_hour, parse_period
+from tempcast.core.clock import DAY, EARLIEST, When, iso, parse_hour, parse_period
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.forecast import DEFAULT_HOURS, DEFAULT_MODEL, Forecasts, Run
-from tempcast.core.progress import track
 from tempcast.core.record import Record
 from tempcast.core.site import Site, check_name
 from tempcast.engine.fitting import LONGEST_TRAINING
 from tempcast.engine.lineup import Lineup
-from tempcast.engine.predicting import forecast_from
-from tempcast.engine.training import train_model
+from tempcast.engine.replaying import Timetable, replay
 from tempcast.jobs.train import check_hours
 from tempcast.parallel.batch import Outcome, each_pair
 from tempcast.parallel.workers import Workers
@@ -30,7 +28,6 @@ from tempcast.results.replay import Replay
 from tempcast.store import forecasts
 
 MOST_ISSUES = 250_000
-_ISSUES_AT_ONCE = 5000
 
 log = logging.getLogger(__name__)
 
@@ -93,18 +90,18 @@ def backtest(
         elif (prompt := workspace.prompt_start(site)) and prompt > issued[0]:
             log.warning("Before %s, %s has only final inputs, which flatter the scores.", iso(prompt), site.name)
         log.info("Replaying %d forecasts of %s for %s.", len(issued), model, site.name)
-        return partial(_replay, record, model, plan, issued, train_from)
+        return partial(_replay, record, model, plan, Timetable(issued, plan.hours, plan.retrain_every, train_from))
 
     def finish(site: Site, model: str, computed: tuple[Replay, list[Forecasts]]) -> Replay:
-        replay, parts = computed
-        forecasts.replace_backtest(workspace.db, site, replay.run, parts)
-        return replay
+        result, parts = computed
+        forecasts.replace_backtest(workspace.db, site, result.run, parts)
+        return result
 
     return each_pair(list(product(sites, lineups)), prepare, finish, workers)
 
 
 def _issue_hours(workspace: Workspace, site: Site, plan: Plan) -> Ints:
-    first, last = workspace.span(site)
+    first, last = workspace.known_past(site)
     start, end = parse_period(plan.start, plan.end, site.clock)
     if not first < start < last:
         raise TempcastError(f"--from must lie inside the history of {site.name}, {iso(first)} to {iso(last)}.")
@@ -114,14 +111,8 @@ def _issue_hours(workspace: Workspace, site: Site, plan: Plan) -> Ints:
     return issued
 
 
-def _replay(record: Record, model: str, plan: Plan, issued: Ints, train_from: Hour) -> tuple[Replay, list[Forecasts]]:
-    run, parts = plan.run_of(model), []
-    terms = (issued - issued[0]) // (plan.retrain_every * DAY) if plan.retrain_every else np.zeros_like(issued)
-    stretches = np.split(issued, np.flatnonzero(np.diff(terms)) + 1)
-    for stretch in track(stretches, f"Replaying {model}") if plan.retrain_every else stretches:
-        known = record.until(int(stretch[0])).since(train_from)
-        trained = train_model(known, model, plan.options_of(model), plan.hours)
-        for batch in np.array_split(stretch, -(-len(stretch) // _ISSUES_AT_ONCE)):
-            parts.append(forecast_from(trained, record, batch, run, plan.hours, clock.now()))
+def _replay(record: Record, model: str, plan: Plan, timetable: Timetable) -> tuple[Replay, list[Forecasts]]:
+    run, issued = plan.run_of(model), timetable.issued
+    parts = replay(record, timetable, run, plan.options_of(model), clock.now())
     errors = np.concatenate([part.t2m - record.truth.t2m_at(part.valid) for part in parts])
     return Replay(run, len(issued), int(issued[0]), int(issued[-1]), float(np.sqrt(known_mean(errors**2)))), parts
