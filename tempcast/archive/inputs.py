@@ -17,7 +17,7 @@ OLDEST_READING = DAY
 
 def check_clock(workspace: Workspace, site: Site) -> None:
     """Refuse to forecast for a present that the store has left behind."""
-    if (last := workspace.span(site)[1]) > clock.current_hour() + 1:
+    if (last := workspace.known_past(site)[1]) > clock.current_hour() + 1:
         raise TempcastError(
             f"This machine's clock says {clock.iso_instant(clock.now())}, but {site.name} has readings up to "
             f"{iso(last)}. Set the clock, and run this again."
@@ -45,7 +45,7 @@ def past_moment(workspace: Workspace, site: Site, at: When) -> Moment:
     hour = workspace.last_reading(site) if str(at).lower() == "last" else parse_hour(at, site.clock)
     if hour > clock.current_hour():
         raise UsageError(f"--at {at} is in the future. Leave it out for a live forecast.")
-    first, last = workspace.span(site)
+    first, last = workspace.known_past(site)
     covered = guidance.span(workspace.db, site)
     if not first <= hour <= max(last + OLDEST_READING, covered[1] if covered else last):
         raise TempcastError(f"--at must lie inside the history of {site.name}, {iso(first)} to {iso(last)}.")

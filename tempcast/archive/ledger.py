@@ -16,7 +16,7 @@ from tempcast.core.arrays import Ints
 from tempcast.core.clock import DAY, Hour
 from tempcast.core.record import LEAD_IN
 from tempcast.core.site import Site
-from tempcast.store import history, tallies
+from tempcast.store import tallies
 from tempcast.store.database import transaction
 from tempcast.verification.axes import LONGEST_LEAD
 from tempcast.verification.tally import WEEK, Stretch
@@ -45,8 +45,7 @@ class Ledger:
     @cached_property
     def span(self) -> tuple[Hour, Hour] | None:
         """The first and the last hour with a temperature."""
-        db, site = self.workspace.db, self.site
-        return self.workspace.span(site) if history.span(db, site) or history.span(db, site, prompt=True) else None
+        return self.workspace.reading_span(self.site)
 
     @property
     def last_reading(self) -> Hour:

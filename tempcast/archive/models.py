@@ -1,12 +1,14 @@
 """Which models a site runs, and which of their stored versions can still forecast."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from tempcast.archive.growth import GROWTH, is_outgrown
 from tempcast.archive.workspace import Workspace
 from tempcast.core.arrays import Mask, known_mean
-from tempcast.core.clock import DAY, Hour
+from tempcast.core.clock import DAY, Hour, current_hour
 from tempcast.core.forecast import DEFAULT_MODEL, REFERENCES
 from tempcast.core.record import Record
 from tempcast.core.site import Site
@@ -65,16 +67,34 @@ def usable(workspace: Workspace, site: Site, version: Version | None, hours: int
     return None if _past_has_changed(workspace, site, trained) else Forecaster(trained, lineup)
 
 
+def live_forecaster(workspace: Workspace, site: Site, model: str, hours: int) -> Forecaster | None:
+    """The model's live version, unless it has to be trained again before it forecasts."""
+    stored = usable(workspace, site, versions.newest(workspace.db, site, model), hours)
+    return None if stored and is_outgrown(workspace, site, stored) else stored
+
+
 def is_due_for_update(workspace: Workspace, site: Site, model: str) -> bool:
-    due_at = (versions.last_tried(workspace.db, site, model) or 0) + UPDATE_AFTER
+    """After a week of new readings, or sooner while that is a large part of the record."""
+    if not (span := workspace.reading_span(site)):
+        return False
+    tried = versions.last_tried(workspace.db, site, model) or 0
+    due_at = tried + min(max(GROWTH * (tried - span[0]), DAY), UPDATE_AFTER)
     # The span is quicker to read, but it counts a stuck sensor's readings, from which nothing can be learned.
-    return workspace.span(site)[1] >= due_at and workspace.last_reading(site) >= due_at
+    return span[1] >= due_at and workspace.last_reading(site) >= due_at
 
 
 def training_record(workspace: Workspace, site: Site, until: Hour | None) -> Record:
-    last = workspace.span(site)[1] if until is None else min(until, workspace.span(site)[1])
-    record = workspace.record(site, last - LONGEST_TRAINING, last)
-    return record if until is None else record.until(until)
+    last = workspace.known_past(site)[1]
+    if until is None:  # the guidance may begin after the last reading
+        return workspace.record(site, last - LONGEST_TRAINING, max(last, current_hour()))
+    return workspace.record(site, min(until, last) - LONGEST_TRAINING, until).until(until)
+
+
+def record_of(workspace: Workspace, site: Site, trained: Trained) -> Record:
+    """What a version was trained on. Its newest guidance may have arrived after its last reading."""
+    record = training_record(workspace, site, None)
+    known = record.guidance.known_by(trained.sample.facts["known_by"])
+    return replace(record.until(trained.version.last), guidance=known)
 
 
 def _past_has_changed(workspace: Workspace, site: Site, trained: Trained) -> bool:

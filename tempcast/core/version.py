@@ -24,12 +24,17 @@ class Version:
     horizon: int
     first: Hour  # the period of the data
     last: Hour
-    rmse: float  # on the calibration blocks
-    persistence_rmse: float  # on the same cases
+    rmse: float | None  # on the calibration blocks; None if they were too few to tell
+    persistence_rmse: float | None  # on the same cases
     guided: bool  # whether there was guidance to learn from
     code: str  # the plugin's version and a hash of its source
     trained_at: Instant = 0  # 0 until stored
     id: int = 0  # 0 until stored
+
+    @property
+    def relative_error(self) -> float | None:
+        """As a share of persistence's."""
+        return None if self.rmse is None else self.rmse / max(self.persistence_rmse or 0, 0.01)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tempcast.core.arrays import Floats, known_mean
-from tempcast.core.clock import HOUR, YEAR, Hour
+from tempcast.core.clock import DAY, HOUR, YEAR, Hour
 from tempcast.core.record import Record
 from tempcast.core.splits import Examples
 from tempcast.core.uncertainty import fit_errors
@@ -18,7 +18,7 @@ from tempcast.engine.predicting import predict_one
 from tempcast.engine.rehearsal import Rehearsal
 
 LONGEST_TRAINING = 20 * YEAR  # older weather adds little, and belongs to another climate
-_FEWEST_SCORED = 1
+_FEWEST_SCORED = 5 * DAY  # cases
 
 
 def fit_version(
@@ -35,7 +35,8 @@ def fit_version(
     starts = previous.states if previous and previous.errors.facts["blocks"] == rehearsal.cycle else {}
 
     # Train the references, then the members of a blend, and then the model itself.
-    states = {name: rehearsal.fit_on_everything(name) for name in lineup.references if name != lineup.name}
+    references = [name for name in lineup.references if name != lineup.name and len(examples)]
+    states = {name: rehearsal.fit_on_everything(name) for name in references}
     if members:
         forecasts = {}
         for name in members:
@@ -50,7 +51,7 @@ def fit_version(
     # Its score comes from those of them that lack nothing.
     intact = held_out[held_out < rehearsal.intact]
     scored = rehearsal.trials[intact]
-    rmse = persistence_rmse = 0.0
+    rmse = persistence_rmse = None
     if len(scored) >= _FEWEST_SCORED:
         persistence = predict_one(lineup, "persistence", states["persistence"], scored.cases)
         rmse, persistence_rmse = _rmse(forecast.mean[intact], scored), _rmse(persistence.mean, scored)

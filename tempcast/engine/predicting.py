@@ -125,7 +125,13 @@ class Forecaster:
         with_week = cut(record, issued, trained.version.horizon, max(lineup.window, WINDOW), known_by)
         cases = replace(with_week, window=lineup.window)
         prediction = _widened(predict(lineup, trained.states, cases), cases)
-        references = {name: predict_one(lineup, name, trained.states[name], cases).mean for name in lineup.references}
+        references = {
+            # A version that has seen no readings has no yardsticks from history.
+            name: predict_one(lineup, name, trained.states[name], cases).mean
+            if name in trained.states
+            else np.full(cases.valid.shape, np.nan)
+            for name in lineup.references
+        }
         # The model `nwp` fills in where guidance is missing. As a yardstick, raw guidance must keep its gaps.
         references["nwp"] = np.concatenate([batch.guidance().mean for batch in _batches(cases)])
         groups = list(ensembles(trained.errors, issued, prediction))

@@ -53,4 +53,4 @@ def _sample(record: Record, last: Hour) -> State:
     known = record.history.observed
     hours = np.union1d(*(part[scattered(len(part), _SAMPLED_HOURS)] for part in (known, known[-30 * DAY :])))
     arrays = {"hours": hours, "t2m": record.history.t2m_at(hours), "guidance": sampled_guidance(record.guidance, last)}
-    return State(arrays, {"excluded": record.site.excluded})
+    return State(arrays, {"excluded": record.site.excluded, "known_by": int(record.guidance.known_at.max(initial=0))})

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from tempcast.archive.inputs import check_clock, live_moment, past_moment, read_inputs
-from tempcast.archive.models import main_models, training_record, usable
+from tempcast.archive.models import live_forecaster, main_models, training_record, usable
 from tempcast.archive.served import serve, served
 from tempcast.archive.situation import situation
 from tempcast.archive.workspace import Workspace
@@ -57,7 +57,7 @@ def forecast(workspace: Workspace, site: Site, question: Question) -> Situation:
     else:
         site = site if question.offline else _refreshed(workspace, site)
         check_clock(workspace, site)
-        stored = usable(workspace, site, versions.newest(workspace.db, site, model), hours)
+        stored = live_forecaster(workspace, site, model, hours)
         # This can refuse, so it comes before any time is spent on training.
         moment = live_moment(workspace, site, stored.lineup if stored else Lineup.of(model))
     if not (stored and stored.trained.horizon >= hours):
@@ -77,7 +77,7 @@ def follow_settings(workspace: Workspace, site: Site) -> None:
     if latest := served(workspace, site):
         model = latest.forecast.run.model
         with suppress(TempcastError):
-            stored = usable(workspace, site, versions.newest(workspace.db, site, model), site.horizon)
+            stored = live_forecaster(workspace, site, model, site.horizon)
             if stored and stored.trained.horizon >= site.horizon:
                 forecast(workspace, site, Question(model, offline=True))
 

@@ -8,7 +8,6 @@ from tempcast.archive.situation import situation
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
 from tempcast.core.clock import DAY
-from tempcast.core.errors import TempcastError
 from tempcast.core.site import Site
 from tempcast.results.status import Freshness
 from tempcast.store import guidance, versions
@@ -26,16 +25,14 @@ def status(workspace: Workspace, site: str | None = None) -> list[Freshness]:
 
 def _freshness(workspace: Workspace, site: Site) -> Freshness:
     db, models, now = workspace.db, main_models(workspace, site), clock.current_hour()
-    try:
-        last_reading = workspace.last_reading(site)
-    except TempcastError:
-        last_reading = None
+    last_reading = workspace.last_reading(site) if workspace.reading_span(site) else None
     guidance_to = covered[1] if (covered := guidance.span(db, site)) else None
     trained_to = min((version.last for version in versions.current(db, site) if version.model in models), default=None)
     stale = {
-        "readings": last_reading is None or now - last_reading > _OLDEST_READING,
+        # A site that has never had readings runs on its guidance.
+        "readings": not covered if last_reading is None else now - last_reading > _OLDEST_READING,
         "guidance": guidance_to is not None and guidance_to <= now,
-        "models": trained_to is None or (last_reading or now) - trained_to > _OLDEST_MODEL,
+        "models": trained_to is None or (last_reading or trained_to) - trained_to > _OLDEST_MODEL,
         "forecast": is_served_stale(workspace, site),
     }
     standing = situation(workspace, site)

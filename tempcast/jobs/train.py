@@ -7,7 +7,8 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from tempcast.archive.models import training_record, usable
+from tempcast.archive.growth import stamped
+from tempcast.archive.models import record_of, training_record, usable
 from tempcast.archive.workspace import Workspace
 from tempcast.core.cases import LONGEST_HORIZON
 from tempcast.core.clock import When, parse_hour
@@ -84,16 +85,16 @@ def completing_job(
     """Train what a model lacks to forecast `hours` ahead: the extension of its usable version, or else everything."""
     if stored:
         log.info("Training %s for %s beyond two days.", model, site.name)
-        record = training_record(workspace, site, stored.trained.version.last)
+        record = record_of(workspace, site, stored.trained)
         return partial(extend, stored.trained, record, hours)
     current = versions.newest(workspace.db, site, model)
     return training_job(workspace, site, model, Training(current.options if current else {}, hours))
 
 
 def keep(workspace: Workspace, site: Site, trained: Trained, role: Role = "live") -> Trained:
-    """Store what a completing job has trained."""
+    """Store a new version, or the new extension of a stored one."""
     if not trained.version.id:
-        return versions.save(workspace.db, site, trained, role)
+        return versions.save(workspace.db, site, stamped(workspace, site, trained), role)
     versions.save_extension(workspace.db, trained.version.id, trained.extension)
     return trained
 
@@ -109,7 +110,7 @@ def adopt(workspace: Workspace, site: Site, trained: Trained, training: Training
             f"The new {new.model} for {site.name} is clearly worse on held-out days than version {current.id}, which "
             "stays in use. Check the newest data, or add --force to `tempcast train`."
         )
-    return versions.save(workspace.db, site, trained, "live")
+    return keep(workspace, site, trained)
 
 
 def check_hours(hours: int) -> int:
@@ -120,7 +121,9 @@ def check_hours(hours: int) -> int:
 
 def _clearly_worse(new: Version, current: Version) -> bool:
     """The two were scored on different days, so each error is taken as a share of persistence's on the same days."""
-    error, to_match = (version.rmse / max(version.persistence_rmse, 0.01) for version in (new, current))
+    error, to_match = new.relative_error, current.relative_error
+    if error is None or to_match is None:
+        return False
     if new.last - new.first > _OUTGROWN * (current.last - current.first):
         to_match = max(to_match, 1)  # a lucky score on a short history must not block every later version
     return error > _CLEARLY_WORSE * to_match

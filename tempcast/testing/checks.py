@@ -70,6 +70,20 @@ def check_finite(name: str, options: ModelOptions = None) -> None:
         assert (np.abs(predict(lineup, states, degraded).mean) < 70).all(), f"the forecast is wild without {lack}"
 
 
+def check_first_days(name: str, options: ModelOptions = None) -> None:
+    """A model that sets `needs.starts_from_guidance` stays near the guidance with no readings, and with a day's."""
+    lineup = Lineup.of(name, options)
+    if not lineup.needs.starts_from_guidance:
+        return
+    whole = made_up_record(6)
+    now = whole.history.start + 3 * DAY
+    for hours in (0, DAY):
+        record = replace(whole, history=whole.history.between(now + 1 - hours, now)).until(now)
+        cases = cut(record, np.array([now]), _HOURS, lineup.window)
+        mean = predict(lineup, fit_version(record, name, options or {}, _HOURS).states, cases).mean
+        assert (np.abs(mean - cases.guidance().mean) < 5).all(), f"the forecast is wild with {hours} readings"
+
+
 def check_save_and_load(name: str, options: ModelOptions = None) -> None:
     """A new instance gives from the stored state the same forecast as the instance that was trained."""
     lineup, states, record, cases = _trained(name, options)
@@ -85,7 +99,7 @@ def check_save_and_load(name: str, options: ModelOptions = None) -> None:
 
 
 def check_no_leak(name: str, options: ModelOptions = None) -> None:
-    """Changing all history and guidance after an hour leaves the forecasts issued then unchanged."""
+    """Changing every field of the history and the guidance after an hour leaves the forecasts issued then unchanged."""
     record = _record_for(Lineup.of(name, options))
     hour = record.history.end - 8 * DAY - 6
     # The sensor has just died. That shows only later, so it must not yet count against the last readings.
@@ -99,7 +113,7 @@ def check_no_leak(name: str, options: ModelOptions = None) -> None:
         assert_array_equal(after[command], before[command], f"{command} saw the future, or training does not repeat")
 
 
-CHECKS = (check_shapes, check_finite, check_save_and_load, check_no_leak)
+CHECKS = (check_shapes, check_finite, check_first_days, check_save_and_load, check_no_leak)
 
 
 def _issued_at(hour: Hour, record: Record, name: str, options: dict[str, Any]) -> dict[str, Floats]:

@@ -49,7 +49,8 @@ def _guidance(hours: Ints, curves: list[Floats], history: History) -> Guidance:
     t2m = np.array(curves)[model, rows]
     east, north = history["u10"][rows], history["v10"][rows]
     direction = np.degrees(np.arctan2(-east, -north)) % 360
-    values = np.column_stack([t2m, t2m - 4, np.hypot(east, north), np.full(len(rows), 50), direction])
+    cloud = 50 + 40 * np.tanh(np.nan_to_num(east) / 3)
+    values = np.column_stack([t2m, t2m - 4, np.hypot(east, north), cloud, direction])
     return Guidance(("alpha", "beta"), model, hours[run * DAY] * HOUR, hours[rows], values.round(2))
 
 

@@ -138,11 +138,11 @@ def test_watched_files_are_imported_once_and_a_bad_one_blocks_no_other(cli, shar
     assert query("SELECT * FROM history") == corrected
 
 
-def test_models_are_updated_after_a_week_and_only_once_the_forecast_is_out(cli, shared, now):
+def test_models_are_updated_when_the_record_has_grown_and_only_once_the_forecast_is_out(cli, shared, now):
     cli("sites", "set", "--model", "persistence")
     cli("sites", "watch", "logger.csv")
     assert "no file matches" in cli(*QUICK).stderr
-    for days, versions in ((6, 1), (7, 2), (8, 2)):
+    for days, versions in ((1, 1), (4, 2), (5, 2)):
         now.move_to(NOW.timestamp())
         days_later(now, shared, days)
         cli(*QUICK)

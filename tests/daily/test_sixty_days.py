@@ -63,7 +63,7 @@ def check_the_record(forecasts, receiver):
     assert set(DAYS) - set(local_times("persistence").dt.date) == {MISSED, *DOWN, OVER_QUOTA}
     assert set(forecasts.model) == {"auto", "persistence", "climatology", "nwp"}
     assert (forecasts.valid > forecasts.made_at).all()
-    assert query("SELECT count(*) FROM versions WHERE model = 'auto'")[0][0] in (8, 9)
+    assert query("SELECT count(*) FROM versions WHERE model = 'auto'")[0][0] == 12  # 26 days grow to 85 by tenths
 
     warnings = [message["message"] for message in receiver.messages if message["title"].startswith("Frost risk")]
     assert len(warnings) == len(set(warnings)) > 10

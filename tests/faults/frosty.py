@@ -51,7 +51,8 @@ def write_guidance(series, until, path="guidance.csv"):
 class Orchard:
     def __init__(self, cli, clock, lows, guided=True, start="Wed 18:10"):
         self.cli, self.clock, self.truth, self.guided = cli, clock, weather(lows), guided
-        self.move_to(start)
+        if start:
+            self.move_to(start)
 
     def move_to(self, typed, readings=True):
         """Move the clock, and bring in the guidance and the readings up to then."""

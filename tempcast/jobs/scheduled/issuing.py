@@ -38,7 +38,7 @@ def issue_all(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run
 
     @cache
     def digest(site: Site) -> str:
-        last = workspace.span(site)[1]
+        last = workspace.known_past(site)[1]
         made_from = (
             site.horizon,
             site.zone,

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from tempcast.archive.models import is_due_for_update, usable
+from tempcast.archive.models import is_due_for_update, live_forecaster
 from tempcast.archive.workspace import Workspace
 from tempcast.core.attempts import attempt
 from tempcast.core.errors import NotEnoughData
@@ -22,7 +22,6 @@ from tempcast.jobs.train import (
 from tempcast.parallel.batch import each_pair
 from tempcast.parallel.workers import Workers
 from tempcast.results.run import RunLog
-from tempcast.store import versions
 
 Pair = tuple[Site, str]
 
@@ -33,7 +32,7 @@ def train_missing(workspace: Workspace, pairs: Sequence[Pair], workers: Workers,
     """Train what the models lack to forecast their site's horizon, and return the pairs that now can."""
 
     def stored(site: Site, model: str) -> Forecaster | None:
-        return usable(workspace, site, versions.newest(workspace.db, site, model), site.horizon)
+        return live_forecaster(workspace, site, model, site.horizon)
 
     def is_ready(site: Site, model: str) -> bool:
         return (forecaster := stored(site, model)) is not None and forecaster.trained.horizon >= site.horizon
@@ -60,7 +59,7 @@ def train_missing(workspace: Workspace, pairs: Sequence[Pair], workers: Workers,
 def update_due(
     workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run: RunLog
 ) -> list[tuple[Site, Version]]:
-    """Update the models that are a week behind the readings, and return the versions that were adopted."""
+    """Update the models that are behind the readings, and return the versions that were adopted."""
     due = [pair for pair in pairs if is_due_for_update(workspace, *pair)]
     adopted = []
     for outcome in train_pairs(workspace, due, Training(update=True), workers):

@@ -10,6 +10,7 @@ from tempcast.store.migrations import (
     format_2_scoring,
     format_2_serving,
     format_2_sites,
+    format_2_versions,
 )
 
 STEPS = (
@@ -30,6 +31,7 @@ STEPS = (
         format_2_scoring.add_tallies,
         format_2_frost.add_crop,
         format_2_frost.add_extras,
+        format_2_versions.allow_unscored,
         format_2_runs.drop_migration_log,
         format_2_imports.drop_memos,
     ),
