@@ -1,6 +1,7 @@
 """Reading where a site stands now: its forecast, its newest readings, and what is usual for it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import median_low
 
 import numpy as np
@@ -18,7 +19,7 @@ from tempcast.core.site import Site
 from tempcast.core.situation import Prospect, Reading, Situation
 from tempcast.core.summary import Issued
 from tempcast.engine.situating import situate
-from tempcast.store import forecasts, recent_readings, servings
+from tempcast.store import credits, forecasts, recent_readings, servings
 lazy from tempcast.engine.alerting import SPELL, SPELL_CHANCE
 
 _LOOK_BACK = 3 * DAY
@@ -38,11 +39,13 @@ def situation(workspace: Workspace, site: Site, issued: Issued | None = None) ->
         last = now // HOUR
     record = workspace.record_at(site, now, last - _LOOK_BACK)
     readings, doubts = _readings(workspace, record, last, now), record.told_doubts(now // HOUR)
+    owed = credits.of(workspace.db, site)
     if hindcast:
-        return situate(site, now, hindcast, readings, doubts)
+        return replace(situate(site, now, hindcast, readings, doubts), credits=owed)
     silent_after = _silent_after(workspace, site, readings, now) if site.has_thermometer and readings else None
     stale = issued.made_at + LONGEST_FRESH if issued else stale_at(workspace, site)
-    return situate(site, now, issued or served(workspace, site), readings, doubts, stale, silent_after)
+    live = situate(site, now, issued or served(workspace, site), readings, doubts, stale, silent_after)
+    return replace(live, credits=owed)
 
 
 def spell_before(workspace: Workspace, now: Situation, prospect: Prospect) -> float | None:

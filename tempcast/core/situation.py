@@ -65,6 +65,7 @@ class Situation:
     newest: Reading | None
     is_silent: bool  # the newest reading is unusually old for this site
     doubts: Mapping[str, str]  # a sentence for "readings" and for "guidance", if some were lately set aside
+    credits: Sequence[str] = ()  # to show with the data
 
     @property
     def is_stale(self) -> bool:

@@ -16,7 +16,6 @@ from tempcast.verification.drift import RECENT_DAYS
 from tempcast.verification.scorecard import EVENTS, Scorecard
 from tempcast.verification.tally import FEWEST_WEEKS, Figure
 
-OPEN_METEO = "https://open-meteo.com/"
 PROVISIONAL = "Provisional hours are stand-ins for values that are not final yet, so their scores will change."
 
 _EVENT_NAMES = {"low": "frost", "high": "hot day"}

@@ -182,3 +182,13 @@ def test_the_home_assistant_example_adds_to_a_default_configuration():
     default = "default_config:\nautomation: automations.yaml\nscript: scripts.yaml\nscene: scenes.yaml\n"
     pasted = yaml.safe_load(default + (Path(__file__).parents[2] / "examples/home-assistant.yaml").read_text("utf-8"))
     assert pasted.items() >= yaml.safe_load(default).items() and pasted["automation tempcast"][0]["triggers"]
+
+
+def test_every_output_carries_the_credits(cli, monkeypatch):
+    monkeypatch.setenv("TEMPCAST_GUIDANCE_MODELS", "ukmo_global_deterministic_10km")
+    cli("fetch", "--site", "farm", "--lat", 52, "--lon", -1, "--from", "2026-02-25")
+    cli("sites", "set", "--model", "nwp")
+    cli("daily", "--offline")
+    files = [Path("store-reports", name).read_text("utf-8") for name in ("farm.json", "farm.html", "index.html")]
+    for text in (*files, cli("forecast", "--model", "nwp", "--offline").stdout):
+        assert "CC BY-SA 4.0" in " ".join(text.split()) and "Copernicus" in text

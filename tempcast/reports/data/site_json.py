@@ -13,10 +13,6 @@ from tempcast.core.periods import HIGH, LOW
 from tempcast.core.situation import Prospect, Situation
 from tempcast.core.summary import Odds, Peak
 from tempcast.reports.phrases import period_name
-from tempcast.reports.verdict import OPEN_METEO
-
-_GUIDANCE_CREDIT = f"Fetched guidance is weather data by Open-Meteo.com, CC BY 4.0: {OPEN_METEO}"
-
 
 _SAFE_TIMES = ("safe_from", "wet_bulb_safe_from")
 _OF_MAIN_THRESHOLD = ("wet_bulb_chance", "wet_bulb_onset", *_SAFE_TIMES)
@@ -38,6 +34,7 @@ def render_json(situation: Situation) -> str:
     ahead = forecast.ahead[0]
     curves = np.dstack([forecast.t2m, forecast.quantiles, *(forecast.extras[name] for name in EXTRAS)])[0, ahead]
     hours = zip(forecast.valid[0, ahead], np.where(np.isnan(curves), np.array(None), curves).tolist(), strict=True)
+    is_guided = np.isfinite(forecast.references["nwp"]).any()
     document = {
         "site": site.name,
         "latitude": site.latitude,
@@ -64,7 +61,7 @@ def render_json(situation: Situation) -> str:
         "degree_days": [asdict(day) for day in summary.degree_days],
         "notes": summary.notes,
         "source": site.origin and asdict(site.origin),
-        "guidance_credit": _GUIDANCE_CREDIT if np.isfinite(forecast.references["nwp"]).any() else None,
+        "guidance_credit": "; ".join(situation.credits) if is_guided and situation.credits else None,
     }
     return json.dumps(document, allow_nan=False) + "\n"
 

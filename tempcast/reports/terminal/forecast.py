@@ -146,7 +146,8 @@ def _making(situation: Situation, unit: Unit, score: RecentScore | None) -> Iter
     if error is not None:
         yield f"On days here that it had not seen, it missed by {unit.difference(error):.1f} {unit.symbol} (RMSE)."
     if site.origin:
-        yield f"History: {site.origin.description} ({site.origin.kind}). {site.origin.credit}".strip()
+        yield f"History: {site.origin.description} ({site.origin.kind})."
+    yield from situation.credits
 
 
 def _day_name(day: date) -> str:
