@@ -253,10 +253,22 @@ class Tempcast:
             rivals.remove(workspace, rivals.find(workspace, workspace.site(site), name, is_guidance=guidance))
 
     def report(
-        self, out: str | Path | None = None, *, site: str | None = None, backtest: bool = False, all_sites: bool = False
+        self,
+        out: str | Path | None = None,
+        *,
+        site: str | None = None,
+        start: When | None = None,
+        end: When | None = None,
+        figures: str | Path | None = None,
+        backtest: bool = False,
+        all_sites: bool = False,
     ) -> Path:
+        """Write a page, or with `start` or `end` a statement, and return its path. `figures` is a folder."""
+        page, folder = (Path(each) if each else None for each in (out, figures))
         with self._open() as workspace:
-            return report.report(workspace, site, Path(out) if out else None, backtest=backtest, all_sites=all_sites)
+            return report.report(
+                workspace, site, page, backtest=backtest, all_sites=all_sites, start=start, end=end, figures=folder
+            )
 
     def daily(
         self,

@@ -107,13 +107,7 @@ class Ensemble:
 
     def degree_days(self, leads: slice, thresholds: Thresholds) -> Floats:
         """(3, cases, members) each member's heating, cooling and growing degree days, summed hour by hour."""
-        members = self.members(leads)
-        excesses = (
-            thresholds.heating_base - members,
-            members - thresholds.cooling_base,
-            members - thresholds.growing_base,
-        )
-        return np.stack([np.maximum(excess, 0).sum(axis=1) / DAY for excess in excesses])
+        return np.asarray(thresholds.degree_days(self.members(leads)).sum(axis=2))
 
     def _are_past(self, members: Floats, period: Period, threshold: float) -> Mask:
         # A thermometer of whole degrees reads 0 from 0.5 down, and its readings are what a warning is judged by.

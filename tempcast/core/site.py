@@ -5,7 +5,10 @@ from dataclasses import dataclass, field, fields
 from datetime import tzinfo
 from typing import Literal
 
-from tempcast.core.clock import Hour, parse_zone
+import numpy as np
+
+from tempcast.core.arrays import Floats
+from tempcast.core.clock import DAY, Hour, parse_zone
 from tempcast.core.crops import STAGES, Stage
 from tempcast.core.errors import UsageError
 from tempcast.core.forecast import DEFAULT_HOURS
@@ -41,6 +44,11 @@ class Thresholds:
 
     def is_alarming(self, chance: float) -> bool:
         return chance >= self.alert_chance
+
+    def degree_days(self, t2m: Floats) -> Floats:
+        """What an hour at `t2m` adds to the heating, cooling and growing degree days, on a new first axis."""
+        excesses = self.heating_base - t2m, t2m - self.cooling_base, t2m - self.growing_base
+        return np.asarray(np.maximum(excesses, 0) / DAY)
 
 
 THRESHOLDS = tuple(each.name for each in fields(Thresholds))

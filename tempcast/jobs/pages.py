@@ -50,4 +50,6 @@ def publish_index(workspace: Workspace, folder: Path, known: Iterable[Situation]
 
 
 def credits_of(workspace: Workspace, shown: Iterable[Site]) -> list[str]:
-    return list(dict.fromkeys(credit for site in shown for credit in credits.of(workspace.db, site)))
+    """Without those that another one contains."""
+    every = dict.fromkeys(credit for site in shown for credit in credits.of(workspace.db, site))
+    return [each for each in every if not any(each in other and each != other for other in every)]

@@ -169,13 +169,18 @@ def onset(prospect: Prospect, situation: Situation) -> str:
 
 
 def reading_line(situation: Situation, unit: Unit, as_of: Instant | None = None) -> str:
-    """The newest reading and its age: now, or for a file that is read later, when the forecast was made."""
+    """The newest reading and its age: now, or for a file that is read later, when the forecast was made.
+
+    Such a file passes 0 if there is no forecast, and then no age is given.
+    """
     if not (newest := situation.newest):
         return "There is no reading yet."
     value = f"{degrees(newest.t2m, unit)} {unit.symbol}{'' if newest.trusted else ' (unconfirmed)'}"
-    age = max(0, (as_of or situation.now) - newest.at)
-    time = f"{datetime.fromtimestamp(newest.at, situation.site.clock):%a %H:%M}"
-    when = f"{time}, {duration(age)} {'before the forecast' if as_of else 'ago'}"
+    when = f"{datetime.fromtimestamp(newest.at, situation.site.clock):%a %H:%M}"
+    if as_of is None:
+        when += f", {duration(max(0, situation.now - newest.at))} ago"
+    elif as_of:
+        when += f", {duration(abs(as_of - newest.at))} {'before' if as_of >= newest.at else 'after'} the forecast"
     if situation.is_silent:
         return f"The sensor is silent: no reading since {when}. It last read {value}."
     return f"Newest {'reading' if situation.site.has_thermometer else 'value'}: {value} at {when}."

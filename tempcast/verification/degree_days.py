@@ -21,6 +21,7 @@ _WEIGHTS = np.diff([0, *np.convolve(LEVELS, [0.5, 0.5], "valid"), 100]) / 100
 class DaySums(NamedTuple):
     """Heating, cooling and growing, in °C·days."""
 
+    start: Hour
     date: date
     observed: Floats
     forecast: Floats  # by the last forecast that had the whole day ahead, and NaN if none had
@@ -40,15 +41,10 @@ def past_degree_days(latest: Latest, thresholds: Thresholds, first: Hour, last: 
         known = ~np.isnan(t2m)
         if (~known).sum() > MOST_MISSING_HOURS:
             continue
-        observed = _degree_hours(np.interp(hours, hours[known], t2m[known]), thresholds).sum(axis=1) / DAY
+        observed = thresholds.degree_days(np.interp(hours, hours[known], t2m[known])).sum(axis=1)
         forecast = np.full(len(observed), np.nan)
         for row in np.flatnonzero((begins <= hours[0]) & (ends >= hours[-1]))[-1:]:
             quantiles = forecasts.quantiles[row, hours - forecasts.issued[row] - 1]
-            forecast = (_degree_hours(quantiles, thresholds) @ _WEIGHTS).sum(axis=1) / DAY
-        sums.append(DaySums(to_datetime(hours[0], latest.truth.clock).date(), observed, forecast))
+            forecast = (thresholds.degree_days(quantiles) @ _WEIGHTS).sum(axis=1)
+        sums.append(DaySums(int(hours[0]), to_datetime(hours[0], latest.truth.clock).date(), observed, forecast))
     return sums
-
-
-def _degree_hours(t2m: Floats, thresholds: Thresholds) -> Floats:
-    excesses = thresholds.heating_base - t2m, t2m - thresholds.cooling_base, t2m - thresholds.growing_base
-    return np.asarray(np.maximum(excesses, 0))

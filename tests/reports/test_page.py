@@ -1,36 +1,18 @@
-import os
 import re
-import shutil
 from dataclasses import replace
 from urllib.parse import unquote
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tempcast.core.site import Origin
-from tempcast.core.summary import Peak, Summary
 from tempcast.reports.html.chart import Chart, Layer, draw
-from tempcast.store import credits, forecasts, guidance
+from tempcast.store import guidance
 from tests.data import hour, read_guidance, read_history
+from tests.reports.pages import issue, text_of
 from tests.verification.made_up import SITE, START, daily_cycle, made_up, off_by, series, store, valid_hours
 
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 SCRIPT = "<script>alert(1)</script>"
-
-
-def text_of(path):
-    body = path.read_text("utf-8").partition("<body>")[2]
-    return " ".join(re.sub(r"<[^>]+>|&nbsp;", " ", body).split())
-
-
-def issue(workspace, site, forecast, **details):
-    """Store a forecast with the summary that its extremes imply."""
-    fields = ["t2m", "q10", "q90", "hour", "threshold", "chance", "onset", "hours_beyond"]
-    peaks = tuple(
-        Peak(*row[["kind", "start", "end"]].tolist(), True, *row[fields].tolist()) for row in forecast.extremes
-    )
-    forecasts.save(workspace.db, site, forecast, Summary(peaks, **details))
 
 
 @pytest.fixture
@@ -47,40 +29,11 @@ def new_york(workspace, shared, travel):
     ]
     site = store(workspace, truth, *(run[:-1] for run in runs), site=site)
     guidance.save(workspace.db, site, read_guidance(shared / "data" / "new_york.guidance.csv.gz").known_by(17 * 10**8))
-    credits.add(workspace.db, site, "Weather data by Open-Meteo.com (https://open-meteo.com), CC BY 4.0")
     weights = {"attention": list(np.arange(48) / 1128), "importance": [0.5, 0.2, 0.1, 0.1, 0.1, 0]}
     issue(workspace, site, runs[0][-1:], notes=("Made from readings alone.",))
     issue(workspace, site, runs[1][-1:], explanation=weights)
     travel.move_to(int(issued[-1]) * 3600)
     return site
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
-
-
-def test_pages_open_cleanly_at_desktop_and_phone_width(new_york, workspace, cli, browser, tmp_path):
-    store(workspace, series([]), site=replace(SITE, name="W" * 64))
-    cli("report", "--all-sites", "--out", "pages")
-    for width in (1200, 360):
-        page, trouble = browser.new_page(viewport={"width": width, "height": 800}), []
-        page.on("console", lambda message, trouble=trouble: trouble.append(message.text))
-        page.on("request", lambda sent, trouble=trouble: sent.is_navigation_request() or trouble.append(sent.url))
-        for name in ("index", "W" * 64, "New York"):
-            page.goto((tmp_path / "pages" / f"{name}.html").as_uri())
-            for summary in page.locator("summary").all():
-                summary.click()
-            assert page.evaluate("document.documentElement.scrollWidth") <= width, name
-            assert page.eval_on_selector_all(".scroll", "all => all.every(box => box.scrollWidth <= box.clientWidth)")
-        drawn = page.eval_on_selector_all(".plot path", "paths => paths.map(path => path.getBBox().width)")
-        assert page.locator("figure").count() == 10
-        assert min(drawn) > 0
-        assert page.locator(".peak").first.bounding_box()["y"] < 500
-        assert trouble == []
 
 
 def test_the_page_shows_the_forecast_the_record_the_data_and_the_sources(new_york, cli, tmp_path):

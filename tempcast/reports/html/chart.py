@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 Numbers = NDArray[Any]
 
-_MOST_TICKS = 6
+_MOST_TICKS, _MOST_DATES = 6, 4
 _FILLED = {"bars": 0.9, "ranges": 0.5}  # the share of its slot that each takes
 
 
@@ -76,6 +77,12 @@ def ticks(low: float, high: float, most: int = _MOST_TICKS) -> list[float]:
     size = 10 ** math.floor(math.log10((high - low) / most))
     step = next(size * factor for factor in (1, 2, 5, 10) if size * factor * most >= high - low)
     return [round(step * count, 6) for count in range(math.floor(low / step), math.ceil(high / step) + 1)]
+
+
+def date_ticks(days: Mapping[int, date]) -> dict[float, str]:
+    """A few of them, evenly spread."""
+    every = math.ceil(len(days) / _MOST_DATES)
+    return {at: f"{day.day} {day:%b}" for at, day in list(days.items())[every // 2 :: every]}
 
 
 def _path(kind: str, x: Numbers, ys: Sequence[Numbers], slot: float, floor: int) -> str:

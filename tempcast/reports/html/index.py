@@ -70,7 +70,7 @@ def _lines(situation: Situation, unit: Unit) -> Html:
 
 def _peak(prospect: Prospect, situation: Situation, unit: Unit) -> Html:
     assert prospect.peak
-    name, began = phrases.period_name(prospect, situation), phrases.onset(prospect, situation)
+    name = phrases.period_name(prospect, situation)
     value = f"{phrases.degrees(prospect.peak.t2m, unit)} {unit.symbol}"
     return t"""<span class="line-up {tone(prospect)}"><span>{name[0].upper()}{name[1:]} <b>{value}</b></span>
-<span>{chance(prospect)}{began and f", {began}"}</span></span>\n"""
+<span>{chance(prospect, situation)}</span></span>\n"""

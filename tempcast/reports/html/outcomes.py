@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
-from itertools import groupby
 
 import numpy as np
 
@@ -12,20 +11,15 @@ from tempcast.core.periods import LOW, Period
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
 from tempcast.reports import phrases
-from tempcast.reports.html.chart import Chart, Layer
+from tempcast.reports.html.chart import Chart, Layer, date_ticks
 from tempcast.reports.html.figure import Figure
-from tempcast.reports.html.forecast import degree_day_bases
 from tempcast.reports.html.hourly_chart import RANGE, hourly_chart, threshold_rules
 from tempcast.reports.html.markup import Html
-from tempcast.reports.html.parts import short_date, table
-from tempcast.verification.degree_days import DaySums
+from tempcast.reports.html.parts import MOST_ROWS, short_date, table
 from tempcast.verification.recent import Latest, Outcome
 
 _DAYS_CHARTED = 5
-_MOST_ROWS = 35  # a month fits, and a longer period is told more briefly
-_DATES_MARKED = 4
 _RESULTS = {"hit": "caught", "miss": "missed", "false alarm": "false alarm"}
-_DEGREE_DAYS = ("heating", "cooling", "growing")
 
 
 def tally(outcomes: Sequence[Outcome], period: Period, site: Site, unit: Unit) -> Html:
@@ -53,15 +47,14 @@ def outcomes_figure(outcomes: Sequence[Outcome], period: Period, site: Site, uni
         Layer("dots", ["observed"], "observed", "ink"),
     ]
     starts = range(outcomes[0].start, outcomes[-1].start + 1, DAY)
-    every = -(-len(starts) // _DATES_MARKED)
-    days = {start: _date(start, period, site) for start in starts[every // 2 :: every]}
+    days = {start: _date(start, period, site) for start in starts}
     watched = {} if period.event in site.muted else {period.event: outcomes[-1].threshold}
     chart = Chart(
         f"{period.kind}s",
         f"{period.kind.title()}s, forecast and observed ({unit.symbol})",
         data,
         layers,
-        {start: f"{day.day} {day:%b}" for start, day in days.items()},
+        date_ticks(days),
         shown=unit.temperature,
         y_suffix="°",
         step=DAY,
@@ -72,7 +65,7 @@ def outcomes_figure(outcomes: Sequence[Outcome], period: Period, site: Site, uni
 
 def outcomes_table(outcomes: Sequence[Outcome], period: Period, site: Site, unit: Unit) -> Html:
     """Of a long period, only those with a warning or a need for one."""
-    is_long = len(outcomes) > _MOST_ROWS
+    is_long = len(outcomes) > MOST_ROWS
     listed = [each for each in outcomes if not is_long or each.result != "quiet"]
     is_told = period.event not in site.muted and (period is LOW or any(each.result != "quiet" for each in listed))
 
@@ -82,7 +75,7 @@ def outcomes_table(outcomes: Sequence[Outcome], period: Period, site: Site, unit
 
     rows = [
         [
-            short_date(_date(each.start, period, site)),
+            t'<span class="whole">{short_date(_date(each.start, period, site))}</span>',
             phrases.degrees(each.t2m, unit),
             phrases.degrees(each.observed, unit) + "*" * each.provisional,
             *[warned(each)] * is_told,
@@ -98,34 +91,6 @@ def outcomes_table(outcomes: Sequence[Outcome], period: Period, site: Site, unit
     return table(headers, rows, remark=" ".join(filter(None, remarks)))
 
 
-def degree_days_table(days: Sequence[DaySums], title: str, site: Site, unit: Unit) -> Html:
-    """Of a long period, month by month. A kind that stayed at nought is left out."""
-    kinds = [at for at in range(len(_DEGREE_DAYS)) if any(round(day.observed[at], 1) for day in days)] or [0]
-
-    def cells(group: Sequence[DaySums]) -> list[Html]:
-        observed, forecast = (
-            unit.difference(np.sum(sums, axis=0)) for sums in zip(*(day[1:] for day in group), strict=True)
-        )
-        return [
-            t"{observed[at]:.1f} <small>({'-' if np.isnan(forecast[at]) else f'{forecast[at]:.1f}'})</small>"
-            for at in kinds
-        ]
-
-    def name(day: DaySums) -> str:
-        return f"{day.date:%b %Y}" if len(days) > _MOST_ROWS else short_date(day.date)
-
-    rows = [[label, *cells(list(group))] for label, group in groupby(days, name)]
-    forecast = [day for day in days if not np.isnan(day.forecast[0])]
-    totals = {f"All {len(days)} days": days} if len(days) > 1 else {}
-    totals |= {f"The {len(forecast)} forecast": forecast} if 1 < len(forecast) < len(days) else {}
-    rows += [[t"<b>{cell}</b>" for cell in (label, *cells(group))] for label, group in totals.items()]
-    remark = (
-        f"Observed, and in brackets as forecast beforehand. {degree_day_bases(site, unit)} "
-        "A day that lacks more than two hours of readings is left out."
-    )
-    return table(["", *(_DEGREE_DAYS[at].title() for at in kinds)], rows, f"{title} ({unit.symbol}·days)", remark)
-
-
 def last_days_figure(latest: Latest, site: Site, unit: Unit) -> Html:
     """Forecasts a day apart, each for its first day, so that hourly runs do not flatter the picture."""
     forecasts, truth = latest.forecasts, latest.truth
@@ -135,7 +100,7 @@ def last_days_figure(latest: Latest, site: Site, unit: Unit) -> Html:
         if not chosen or hour <= chosen[-1] - DAY + 1:  # the clocks' change makes one day 23 hours long
             chosen.append(hour)
     shown = forecasts[np.isin(forecasts.issued, chosen)]
-    first_day = shown.ahead & (shown.ahead.cumsum(axis=1) <= DAY)
+    first_day = shown.ahead & (shown.ahead.cumsum(axis=1) <= DAY) & (shown.valid <= truth.history.observed[-1])
     valid = shown.valid[first_day]
     hours = np.arange(valid.min(), valid.max() + 1)
     data = {"valid": hours}
@@ -151,7 +116,7 @@ def last_days_figure(latest: Latest, site: Site, unit: Unit) -> Html:
         Layer("line", ["observed"], "observed", "ink"),
         Layer("line", ["observed_provisional"], "observed (provisional)", "ink dashed"),
     ]
-    return Figure(hourly_chart("last-days", "The last days, hour by hour", data, layers, site, {}, unit))
+    return Figure(hourly_chart("last-days", "Hours, forecast and observed", data, layers, site, {}, unit))
 
 
 def _date(start: Hour, period: Period, site: Site) -> date:

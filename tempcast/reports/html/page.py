@@ -2,19 +2,27 @@
 
 from collections.abc import Sequence
 
+from tempcast.core import crops
 from tempcast.core.situation import Situation
 from tempcast.core.units import Unit
 from tempcast.reports.html.forecast import forecast_section
 from tempcast.reports.html.markup import Html, slot
 from tempcast.reports.html.parts import document, footer, heading, note
+from tempcast.reports.phrases import crop_name
 
 _NO_RECORD = note(t"The next <code>tempcast daily</code> or <code>tempcast report</code> adds the track record.")
 
 
 def site_page(situation: Situation, credits: Sequence[str], unit: Unit, *, has_index: bool) -> Html:
-    top = heading(situation.site, has_index=has_index)
-    body = [top, forecast_section(situation, unit), slot(record_slot(unit), _NO_RECORD), footer(credits)]
-    return document(situation.site.name, body)
+    site, crop = situation.site, crop_name(situation.site).capitalize()
+    body = [
+        heading(site, has_index=has_index),
+        crop and t'<p class="crop">{crop}</p>\n',
+        forecast_section(situation, unit),
+        slot(record_slot(unit), _NO_RECORD),
+        footer([*credits, crops.CREDIT] if crop else credits),
+    ]
+    return document(site.name, body)
 
 
 def record_slot(unit: Unit) -> str:

@@ -12,6 +12,8 @@ from tempcast.core.site import Site
 from tempcast.reports.files import INDEX
 from tempcast.reports.html.markup import Html
 
+MOST_ROWS = 35  # a month fits, and a longer period is told more briefly
+
 _ADDRESS = re.compile(r"(https?://[^\s<>\"()]*[^\s<>\"().,;])")
 
 
@@ -78,7 +80,7 @@ def fold(summary: Html, content: Html, *, is_open: bool = False) -> Html:
 
 
 def table(
-    headers: Sequence[Html], rows: Sequence[Sequence[Html]], title: str = "", remark: str = "", text_columns: int = 1
+    headers: Sequence[Html], rows: Sequence[Sequence[Html]], title: str = "", remark: Html = "", text_columns: int = 1
 ) -> Html:
     """The columns after the first `text_columns` hold numbers."""
 

@@ -1,13 +1,15 @@
 """A site's track record: plain words and the last nights first, and the machinery below them."""
 
+from tempcast.core.clock import DAY
 from tempcast.core.periods import HIGH, LOW, Period
 from tempcast.core.site import Site
 from tempcast.core.units import Unit
 from tempcast.reports import verdict
 from tempcast.reports.html.attention import attention_section
+from tempcast.reports.html.degree_days import past_degree_days_table
 from tempcast.reports.html.history import history_section
 from tempcast.reports.html.markup import Html
-from tempcast.reports.html.outcomes import degree_days_table, last_days_figure, outcomes_figure, outcomes_table, tally
+from tempcast.reports.html.outcomes import last_days_figure, outcomes_figure, outcomes_table, tally
 from tempcast.reports.html.parts import columns, fold, with_commands
 from tempcast.reports.html.scores import all_figures, scores_section, verdict_section
 from tempcast.reports.phrases import counted
@@ -15,17 +17,18 @@ from tempcast.results.overview import Overview
 from tempcast.results.verification import Verification
 from tempcast.verification.degree_days import past_degree_days
 from tempcast.verification.recent import Latest
+from tempcast.verification.tally import FEWEST_WEEKS
 
 _WEEK = 7
 
 
 def record_section(overview: Overview, unit: Unit) -> Html:
     own, site, scored = overview.review.verification, overview.site, overview.scored
-    verdicts = [verdict_section(own, unit) if own.cards else nothing_to_score(own)]
+    verdicts = [verdict_section(own, unit) if own.cards else None if overview.stand_in else nothing_to_score(own)]
     if overview.stand_in:
         verdicts.append(
-            t"""<h3>In a backtest</h3><p>The live record is too short to judge yet. Until it is long enough, these
-scores come from replaying the past, with only what was known at each time.</p>{verdict_section(scored, unit)}"""
+            t"""<h3>In a backtest</h3><p>The live record is too short to judge yet. Until it covers {FEWEST_WEEKS}
+weeks, the scores below come from replaying the past, with only what was known at each time.</p>{verdict_section(scored, unit)}"""
         )
     latest = overview.review.latest or (overview.stand_in and overview.stand_in.latest)
     return [
@@ -51,8 +54,9 @@ def standing(scores: Verification, unit: Unit) -> Html:
     return t"Off by {unit.difference(mae.value):.1f} {unit.symbol} on average over {hours}{where}.{drift}"
 
 
-def nothing_to_score(verification: Verification) -> Html:
-    advice = verdict.nothing_to_score(verification).replace("verify --backtest", "report")
+def nothing_to_score(verification: Verification, command: str = "report") -> Html:
+    """`command` is what puts a backtest on this page."""
+    advice = verdict.nothing_to_score(verification).replace("verify --backtest", command)
     return t"<p>{with_commands(advice)}</p>\n"
 
 
@@ -72,12 +76,13 @@ def sources_section(site: Site) -> Html:
 def _lately(latest: Latest, site: Site, unit: Unit) -> Html:
     which = " of the backtest" if latest.forecasts.run.kind == "backtest" else ""
     nights, days = (peaks_block(latest, period, site, unit) for period in (LOW, HIGH))
-    week = past_degree_days(latest, site.thresholds, latest.forecasts.issued[-1] - (_WEEK + 1) * 24)[-_WEEK:]
+    week = past_degree_days(latest, site.thresholds, latest.forecasts.issued[-1] - (_WEEK + 1) * DAY)[-_WEEK:]
     return [
         nights and [t"<h2>The last nights{which}</h2>\n", columns(*nights)],
         t"<h2>The last days{which}</h2>\n",
         columns(
-            last_days_figure(latest, site, unit), degree_days_table(week, "Degree days of the last week", site, unit)
+            last_days_figure(latest, site, unit),
+            past_degree_days_table(week, "Degree days of the last week", site, unit),
         ),
         days and fold("The last days' highs", columns(*days)),
     ]

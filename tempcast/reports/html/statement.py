@@ -5,14 +5,16 @@ from collections.abc import Iterable, Sequence
 from tempcast.core.clock import EARLIEST, LATEST, Hour, to_datetime
 from tempcast.core.periods import HIGH, LOW
 from tempcast.core.units import Unit
+from tempcast.reports.html.degree_days import past_degree_days_figure, past_degree_days_table
 from tempcast.reports.html.index import card
 from tempcast.reports.html.markup import Html
-from tempcast.reports.html.outcomes import degree_days_table
-from tempcast.reports.html.parts import columns, document, footer, heading, long_date, note
+from tempcast.reports.html.parts import columns, document, footer, heading, long_date, note, table
 from tempcast.reports.html.record import nothing_to_score, peaks_block, sources_section, standing
 from tempcast.reports.html.scores import all_figures, scores_section, verdict_section
 from tempcast.results.overview import Statement
 from tempcast.verification.degree_days import past_degree_days
+from tempcast.verification.scorecard import Scorecard
+from tempcast.verification.tally import FEWEST_WEEKS
 
 
 def statement_page(statement: Statement, credits: Sequence[str], unit: Unit, *, has_index: bool) -> Html:
@@ -26,14 +28,17 @@ def statement_page(statement: Statement, credits: Sequence[str], unit: Unit, *, 
         body += [
             note(f"It covers the forecasts issued in that period, on the site's clock ({site.zone})."),
             verdict_section(scores, unit),
-            degree_days_table(days, "Degree days", site, unit),
+            columns(
+                past_degree_days_table(days, "Degree days", site, unit),
+                [past_degree_days_figure(days, unit), _certainty(scores.main[0], unit)],
+            ),
             t"<h2>Lows and highs ({unit.symbol})</h2>\n" if nights or highs else None,
             columns(nights, highs),
             scores_section(scores, unit),
             all_figures(scores, cards, unit),
         ]
     else:
-        body.append(nothing_to_score(scores))
+        body.append(nothing_to_score(scores, "report --backtest"))
     return document(f"{site.name}: {title}", [body, sources_section(site), footer(credits)])
 
 
@@ -45,6 +50,28 @@ def statement_card(statement: Statement, unit: Unit) -> Html:
 
 def statement_index(cards: Sequence[Html], credits: Iterable[str]) -> Html:
     return document("Statements", [t'<h1>Statements</h1>\n<div class="sites">{cards}</div>', footer(credits)])
+
+
+def _certainty(scores: Scorecard, unit: Unit) -> Html:
+    """The main figures of the hourly forecast, with their intervals."""
+
+    def degrees(value: float) -> str:
+        return f"{unit.difference(value):z.2f}"
+
+    rows = [
+        [name, spell(figure.value), f"{spell(figure.low)} to {spell(figure.high)}" if figure.has_interval else "-"]
+        for name, figure, spell in (
+            (f"Average error ({unit.symbol})", scores.overall["mae"], degrees),
+            (f"Bias ({unit.symbol}; + is too warm)", scores.overall["bias"], degrees),
+            ("Hours in the 80% range", scores.overall["coverage_80"], "{:.0%}".format),
+        )
+        if figure.count
+    ]
+    remark = (
+        "Other weeks of the same season would give somewhat other figures, and the interval allows for that. "
+        f"It takes forecasts from {FEWEST_WEEKS} different weeks."
+    )
+    return table(["", "Found", "95% interval"], rows, "How sure is the verdict?", remark)
 
 
 def _title(statement: Statement) -> str:
