@@ -79,7 +79,7 @@ def check_print(tab):
         document.querySelectorAll("details").forEach(each => each.open = false);
         document.querySelectorAll("figure").forEach((figure, at) => {
             figure.querySelector("figcaption").append(` title${at}x`);
-            [...figure.querySelectorAll("text")].at(-1).append(` axis${at}x`);
+            figure.querySelector("text[text-anchor=middle]").textContent = `axis${at}x`;
         });
     }""")
     sheets = [" ".join(sheet.extract_text().split()) for sheet in PdfReader(io.BytesIO(tab.pdf(format="A4"))).pages]

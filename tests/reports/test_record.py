@@ -28,7 +28,7 @@ def winter(workspace, travel):
 
 
 def test_the_last_nights_name_each_frost_caught_and_missed(workspace, cli):
-    nights = np.repeat([5, -2, -3, 4, 5, 5], 24)  # each level begins at noon
+    nights = np.repeat([5, -2, -3, 4, 5, 5], 24) + np.tile(abs(np.arange(24) - 16) / 4, 6)  # from noon, coldest at 04
     truth, issued = series(np.append(np.full(12, 5), nights)), START + 12 + 24 * np.arange(5)
     foreseen = np.repeat([[4], [-1], [2], [-1], [5]], 48, axis=1)
     store(workspace, truth, made_up(issued, foreseen, kind="live"))

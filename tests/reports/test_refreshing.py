@@ -17,7 +17,7 @@ HOURLY = ("hourly", "--offline")
 def orchard(cli):
     with time_machine.travel(at("Wed 00:00").timestamp(), tick=False) as clock:
         site = Orchard(cli, clock, [-3, 5], guided=False, start="Wed 06:00")
-        cli("sites", "set", "--models", "persistence")
+        cli("sites", "set", "--model", "persistence")
         yield site
 
 
@@ -55,7 +55,7 @@ def test_hourly_writes_pages_before_the_first_daily_and_over_a_page_it_cannot_us
     Path("store-reports/orchard.html").write_bytes(b"<body>An older page \xff")
     cli(*HOURLY)
     assert_all_agree()
-    assert "adds the track record" in page() and "older" not in page()
+    assert "adds the track record" in page() and "An older" not in page()
 
 
 def test_a_slow_daily_does_not_put_its_older_forecast_back(orchard, monkeypatch):
@@ -78,7 +78,7 @@ def test_a_slow_daily_does_not_put_its_older_forecast_back(orchard, monkeypatch)
 
 def test_a_run_for_one_site_keeps_the_whole_index_right(orchard, cli):
     cli("import", write_readings(orchard.truth[: orchard.now] + 9), "--site", "a hill", "--lat", 51, "--lon", 0)
-    cli("sites", "set", "a hill", "--models", "persistence")
+    cli("sites", "set", "a hill", "--model", "persistence")
     cli("sites", "set", "orchard", "--frost", 7)
     orchard.daily(None, "--site", "orchard")
     assert "a hill" in page("index") and "hill.html" not in Path("store-reports/index.html").read_text("utf-8")

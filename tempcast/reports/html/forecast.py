@@ -1,5 +1,6 @@
 """The top of a site's page: what a person acts on, then the hours, and last how the forecast was made."""
 
+from tempcast.core.periods import HIGH, LOW
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
 from tempcast.core.situation import Prospect, Situation
 from tempcast.core.summary import Issued
@@ -8,7 +9,7 @@ from tempcast.reports import phrases
 from tempcast.reports.html.degree_days import coming_degree_days
 from tempcast.reports.html.hours import coming_hours, hours_figure, hours_tables
 from tempcast.reports.html.markup import Html
-from tempcast.reports.html.parts import bullets, columns, fold, moment, note, warning, with_commands
+from tempcast.reports.html.parts import bullets, columns, fold, moment, note, short_date, table, warning, with_commands
 
 
 def forecast_section(situation: Situation, unit: Unit) -> Html:
@@ -23,10 +24,10 @@ def forecast_section(situation: Situation, unit: Unit) -> Html:
     hours = len(data["valid"]) > 0 and [
         hours_figure(data, situation, unit),
         _key(situation, unit),
-        columns(hours_tables(data, situation, unit), coming_degree_days(situation, unit)),
+        columns(hours_tables(data, situation, unit), [_week(situation, unit), coming_degree_days(situation, unit)]),
     ]
     leads = [_lead(each, situation, unit) for each in leading]
-    later = [_row(each, situation, unit) for each in shown if each not in leading]
+    later = [_row(each, situation, unit) for each in shown if each not in leading and each.position <= 1]
     peaks = columns(leads, [reading, later])
     return [_dateline(issued, situation), warnings, peaks, hours or None, _making(issued, situation, unit)]
 
@@ -90,6 +91,26 @@ def _extreme(prospect: Prospect, situation: Situation, unit: Unit) -> tuple[str,
     assert prospect.peak
     value, bracket, rest = phrases.extreme(prospect.peak, situation, unit).partition("(")
     return value.strip(), bracket + rest
+
+
+def _week(situation: Situation, unit: Unit) -> Html:
+    """Each day's high and the low of the night after it, once there are more than stand at the top."""
+    found = {(each.date, each.period): each for each in situation.shown if each.position >= 0}
+    if all(each.position <= 1 for each in found.values()):
+        return None
+
+    def cell(prospect: Prospect | None) -> Html:
+        if not (prospect and (peak := prospect.peak)):
+            return None
+        value, low, high = (phrases.degrees(each, unit) for each in (peak.t2m, peak.q10, peak.q90))
+        is_told = prospect.watched and peak.chance >= 0.01
+        odds = is_told and t'<br><span class="odds">{prospect.period.event} {phrases.percent(peak.chance)}</span>'
+        return t"""<span class="{tone(prospect)}"><b>{value}</b> <small class="whole">({low} to {high})</small>{odds}
+<small>{is_told and peak.windiness}</small></span>"""
+
+    days = sorted({day for day, _ in found})
+    rows = [[short_date(day), cell(found.get((day, HIGH))), cell(found.get((day, LOW)))] for day in days]
+    return table(["", "High", "That night's low"], rows, f"The days ahead ({unit.symbol})")
 
 
 def _key(situation: Situation, unit: Unit) -> Html:

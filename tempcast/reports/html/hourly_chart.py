@@ -32,9 +32,19 @@ def hourly_chart(
     }
     first, last = times[min(times)], times[max(times)]
     period = f"{short_date(first)} to {short_date(last)} {last.year}{', marked at noon' * (every == DAY)}"
-    rules = threshold_rules(thresholds, unit)
-    return Chart(name, f"{title} ({unit.symbol})", data, layers, marks, period, unit.temperature, "°", False, 1, rules)
+    return Chart(
+        name,
+        f"{title} ({unit.symbol})",
+        data,
+        layers,
+        marks,
+        x_title=period,
+        shown=unit.temperature,
+        y_suffix="°",
+        step=1,
+        rules=threshold_rules(thresholds, unit),
+    )
 
 
 def threshold_rules(thresholds: Mapping[str, float], unit: Unit) -> list[tuple[float, str, str]]:
-    return [(level, f"{event} {unit.temperature(level):z.3g}°", event) for event, level in thresholds.items()]
+    return [(level, f"{event} {round(unit.temperature(level), 1):zg}°", event) for event, level in thresholds.items()]

@@ -58,7 +58,7 @@ def hours_tables(data: dict[str, Numbers], situation: Situation, unit: Unit) -> 
         hours = list(group)
         shown = {header: part for header, cells in columns.items() if any(part := cells[hours[0] : hours[-1] + 1])}
         name = phrases.period_name(prospect, situation)
-        span = f"{times[hours[0]]:%a %H:%M} to {times[hours[-1]]:%H:%M}"
+        span = f"{times[hours[0]]:%H:%M} to {times[hours[-1]]:%H:%M}"
         folds.append(
             fold(
                 t"{name[0].upper()}{name[1:]} <small>{span}</small>",

@@ -71,7 +71,7 @@ def outcomes_table(outcomes: Sequence[Outcome], period: Period, site: Site, unit
 
     def warned(each: Outcome) -> Html:
         word = _RESULTS.get(each.result)
-        return t"{word and t'<b class="{each.result}">{word}</b> '}{phrases.percent(each.chance)}"
+        return [word and t'<b class="result {each.result}">{word}</b> ', phrases.percent(each.chance)]
 
     rows = [
         [
@@ -82,9 +82,10 @@ def outcomes_table(outcomes: Sequence[Outcome], period: Period, site: Site, unit
         ]
         for each in listed
     ]
+    limits = " or ".join(dict.fromkeys(f"{phrases.degrees(each.threshold, unit)} {unit.symbol}" for each in outcomes))
     remarks = [
         f"Only those with {period.event} or a warning of it." * is_long,
-        f"A chance of {site.thresholds.alert_chance:.0%} or more is a warning." * is_told,
+        f"A warning is a chance of {site.thresholds.alert_chance:.0%} or more that it reaches {limits}." * is_told,
         "* Provisional: the final value may differ." * any(each.provisional for each in listed),
     ]
     headers = ["Night of" if period is LOW else "Day", "Forecast", "Observed", *[period.event.title()] * is_told]

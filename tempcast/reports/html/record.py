@@ -20,16 +20,16 @@ from tempcast.verification.recent import Latest
 from tempcast.verification.tally import FEWEST_WEEKS
 
 _WEEK = 7
+_STAND_IN = t"""<h3>In a backtest</h3>
+<p>The live record is too short to judge yet. Until it covers {FEWEST_WEEKS} weeks, the scores below come from
+replaying the past, with only what was known at each time.</p>"""
 
 
 def record_section(overview: Overview, unit: Unit) -> Html:
     own, site, scored = overview.review.verification, overview.site, overview.scored
     verdicts = [verdict_section(own, unit) if own.cards else None if overview.stand_in else nothing_to_score(own)]
     if overview.stand_in:
-        verdicts.append(
-            t"""<h3>In a backtest</h3><p>The live record is too short to judge yet. Until it covers {FEWEST_WEEKS}
-weeks, the scores below come from replaying the past, with only what was known at each time.</p>{verdict_section(scored, unit)}"""
-        )
+        verdicts += [_STAND_IN, verdict_section(scored, unit)]
     latest = overview.review.latest or (overview.stand_in and overview.stand_in.latest)
     return [
         t"<h2>How right has it been?</h2>\n",

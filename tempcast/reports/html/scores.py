@@ -53,16 +53,16 @@ def scores_section(verification: Verification, unit: Unit) -> Html:
 
 
 def all_figures(verification: Verification, cards: Sequence[Scorecard], unit: Unit) -> Html:
-    return [
-        fold(
-            f"All figures for {verdict.title(card)}",
-            [
-                None if card is verification.main[0] else _sentences(card, unit),
-                list(map(score_table, Tables(card, unit).shown(detailed=verification.is_detailed(card)))),
-            ],
+    """Without what stands above them for the main model."""
+    folds = []
+    for card in cards:
+        is_main, tables = card is verification.main[0], Tables(card, unit)
+        above = tables.rivals() if is_main else None
+        shown = [score_table(each) for each in tables.shown(detailed=verification.is_detailed(card)) if each != above]
+        folds.append(
+            fold(f"All figures for {verdict.title(card)}", [None if is_main else _sentences(card, unit), shown])
         )
-        for card in cards
-    ]
+    return folds
 
 
 def score_table(spec: ScoreTable) -> Html:
