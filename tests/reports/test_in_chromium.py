@@ -6,6 +6,7 @@ import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import quote
 
 import pandas as pd
 import pytest
@@ -112,11 +113,12 @@ def test_a_fetched_and_an_imported_site_through_a_day(open_meteo, travel, shared
             visit(tab, "store-reports/index.html", WIDTHS[0])
             assert f"Feb 2026, {when[3:]}" in tab.locator(".note").first.inner_text()
             tab.get_by_role("link", name=name).tap()
+            tab.wait_for_url(f"**/{quote(name)}.html")
             check_forecast(tab, name, f"°{unit}")
             check_layout(tab)
             check_print(tab)
             tab.get_by_role("link", name="All sites").tap()
-            assert tab.url.endswith("/index.html")
+            tab.wait_for_url("**/index.html")
 
     statement = cli("report", "--site", SITES[1], "--backtest", "--from", "2026-02-01", "--figures", "charts")
     visit(tab, statement.stdout.strip(), WIDTHS[0])

@@ -54,7 +54,7 @@ def hours_tables(data: dict[str, Numbers], situation: Situation, unit: Unit) -> 
         "Frost": [_chance(each, situation) for each in chances.tolist()],
     }
     folds, named = [], _named(situation)
-    for prospect, group in groupby(range(len(times)), lambda at: _holding(data["valid"][at], named)):
+    for prospect, group in groupby(range(len(times)), lambda at: _holding(int(data["valid"][at]), named)):
         hours = list(group)
         shown = {header: part for header, cells in columns.items() if any(part := cells[hours[0] : hours[-1] + 1])}
         name = phrases.period_name(prospect, situation)

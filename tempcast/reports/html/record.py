@@ -30,13 +30,13 @@ def record_section(overview: Overview, unit: Unit) -> Html:
     verdicts = [verdict_section(own, unit) if own.cards else None if overview.stand_in else nothing_to_score(own)]
     if overview.stand_in:
         verdicts += [_STAND_IN, verdict_section(scored, unit)]
-    latest = overview.review.latest or (overview.stand_in and overview.stand_in.latest)
+    latest = overview.review.latest or (overview.stand_in.latest if overview.stand_in else None)
     return [
         t"<h2>How right has it been?</h2>\n",
         verdicts,
-        latest and _lately(latest, site, unit),
+        _lately(latest, site, unit) if latest else None,
         [scores_section(scored, unit), all_figures(scored, scored.cards, unit)] if scored.cards else None,
-        overview.review.description and history_section(overview.review.description, site, unit),
+        history_section(description, site, unit) if (description := overview.review.description) else None,
         attention_section(overview.newest),
         sources_section(site),
     ]

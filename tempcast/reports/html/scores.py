@@ -8,7 +8,7 @@ import numpy as np
 from tempcast.core.forecast import LEVELS, REFERENCES
 from tempcast.core.units import Unit
 from tempcast.reports import verdict
-from tempcast.reports.html.chart import Chart, Layer
+from tempcast.reports.html.chart import Chart, Layer, Numbers
 from tempcast.reports.html.figure import Figure
 from tempcast.reports.html.markup import Html
 from tempcast.reports.html.parts import bullets, columns, fold, note, table, warning, with_commands
@@ -98,7 +98,8 @@ def _error_by_lead(main: Scorecard, cards: Sequence[Scorecard], unit: Unit) -> H
         if name in main.rivals and name not in lines:
             lines[name] = main.against(name, LEAD), "rival_rmse"
     depth = max((int(lead) for groups, _ in lines.values() for lead in groups), default=1)
-    data, layers = {"lead": np.arange(1, depth + 1)}, []
+    data: dict[str, Numbers] = {"lead": np.arange(1, depth + 1)}
+    layers = []
     for position, (name, (groups, score)) in enumerate(lines.items()):
         if groups:
             scored = {int(lead): figures[score] for lead, figures in groups.items()}
