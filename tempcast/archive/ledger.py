@@ -14,7 +14,7 @@ from tempcast.archive.workspace import Workspace
 from tempcast.core import quality
 from tempcast.core.arrays import Ints
 from tempcast.core.clock import DAY, Hour
-from tempcast.core.record import LEAD_IN
+from tempcast.core.record import LEAD_IN, REANALYSIS_DELAY
 from tempcast.core.site import Site
 from tempcast.store import tallies
 from tempcast.store.database import transaction
@@ -22,10 +22,9 @@ from tempcast.verification.axes import LONGEST_LEAD
 from tempcast.verification.tally import WEEK, Stretch
 from tempcast.verification.truth import Truth
 
-# By then a forecast has been over for long enough that its readings are final and screened.
-_SETTLES_AFTER = 3 * WEEK
-_SHORT = 4 * WEEK
-_LONG = 7 * _SHORT  # short stretches are merged, so that a long record stays a few rows
+_NEXT_DAYS = DAY + LONGEST_LEAD  # that a stretch's scores read: the forecasts of the day after it are looked at too
+_SETTLES_AFTER = _NEXT_DAYS + quality.REACH + REANALYSIS_DELAY  # by then no everyday reading changes those scores
+_LENGTHS = (28 * WEEK, 4 * WEEK, WEEK)  # older stretches are longer, so that a long record stays a few rows
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Ledger:
             return work()
         with transaction(db):  # or an import could change the readings between their sum and its saving
             result = work()
-            read = stretch.first - LEAD_IN, _last_needed(stretch) + quality.REACH
+            read = stretch.first - LEAD_IN, stretch.last + _NEXT_DAYS + quality.REACH
             tallies.save(db, self.site, topic, period, text, read, result)
         return result
 
@@ -80,7 +79,7 @@ class Ledger:
         return self._read(self.open_stretch)
 
     def _read(self, stretch: Stretch) -> Observed:
-        first, last = stretch.first, _last_needed(stretch)
+        first, last = stretch.first, stretch.last + _NEXT_DAYS
         # Quality control looks ahead as well, and must judge the last hours as it would in the whole series.
         record = self.workspace.record(self.site, first, last + quality.REACH)
         aside = record.hours_set_aside
@@ -92,18 +91,15 @@ class Ledger:
 def stretches(first: Hour, last: Hour, last_reading: Hour) -> Iterator[Stretch]:
     """The stretches that overlap these hours. They are the same for every site with that last reading."""
     settled = _settled_by(last_reading)
-    merged = settled // _LONG * _LONG
-    edges = [*range(first // _LONG * _LONG, merged, _LONG), *range(merged, settled, _SHORT), settled, last_reading + 1]
+    edges = [min(first, settled) // _LENGTHS[0] * _LENGTHS[0]]
+    for length in _LENGTHS:
+        edges += range(edges[-1] + length, settled + 1, length)
+    edges.append(last_reading + 1)
     return (Stretch(start, end - 1) for start, end in pairwise(edges) if start <= last and end > first)
 
 
 def _settled_by(last_reading: Hour) -> Hour:
-    return (last_reading - _SETTLES_AFTER) // _SHORT * _SHORT
-
-
-def _last_needed(stretch: Stretch) -> Hour:
-    """The forecasts of the day after the stretch are looked at too."""
-    return stretch.last + DAY + LONGEST_LEAD
+    return (last_reading - _SETTLES_AFTER) // WEEK * WEEK
 
 
 @cache

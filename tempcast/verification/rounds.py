@@ -29,9 +29,11 @@ def partners(own: Timed, other: Timed) -> Ints:
         return rows
     order = np.argsort(other.made_at, kind="stable")
     later = np.searchsorted(other.made_at[order], own.made_at + _AT_ONCE, side="right")
+    chosen = rows
     for candidate in (order.take(at, mode="clip") for at in (later, later - 1)):
-        rows = np.where(np.abs(other.made_at[candidate] - own.made_at) < HOUR, candidate, rows)
-    return rows
+        chosen = np.where(np.abs(other.made_at[candidate] - own.made_at) < HOUR, candidate, chosen)
+    is_twin = (rows >= 0) & (np.abs(other.made_at[rows] - own.made_at) <= _AT_ONCE)
+    return np.where(is_twin, rows, chosen)
 
 
 def counted(own: Timetable, companions: Sequence[Timetable], clock: tzinfo) -> Mask:

@@ -1,6 +1,7 @@
 """A page is drawn from stored sums, and must still say what `verify` says."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 from tempcast import Tempcast
 from tempcast.archive.workspace import Workspace
 from tempcast.core.rival import RivalForecasts
+from tempcast.core.summary import Summary
 from tempcast.jobs.verify import review
 from tempcast.store import forecasts, history, rivals, sites
 from tempcast.verification.table import tabulate
@@ -47,8 +49,19 @@ def test_only_the_last_weeks_are_read_again(site, workspace, monkeypatch):
     changes = workspace.db.total_changes
     review(workspace, site, keep=True)
     assert len(starts) == 1
-    assert starts[0] > TRUTH.end - 7 * 7 * 24
+    assert starts[0] > TRUTH.end - 26 * 24
     assert workspace.db.total_changes == changes
+
+
+def test_the_page_follows_a_growing_record_in_a_few_rows(workspace):
+    site = store(workspace, TRUTH.until(START + 24 * 150))
+    for before, now in pairwise([START, *range(START + 24 * 150, TRUTH.end, 24 * 9)]):
+        history.save(workspace.db, site, TRUTH.until(now))
+        for row in range(*np.searchsorted(ISSUED, [before, now])):
+            forecasts.save(workspace.db, site, RUN[row : row + 1], Summary())
+        page = from_page(workspace)
+    assert page.equals(Tempcast().verify())
+    assert workspace.db.execute("SELECT count(*) FROM tallies WHERE topic = 'live'").fetchone()[0] <= 2 + 6 + 3
 
 
 def _rival(db, site):
