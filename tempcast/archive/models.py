@@ -13,12 +13,12 @@ from tempcast.core.forecast import DEFAULT_MODEL, REFERENCES
 from tempcast.core.record import Record
 from tempcast.core.site import Site
 from tempcast.core.version import Trained, Version
-from tempcast.engine.fitting import LONGEST_TRAINING
 from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import Forecaster
 from tempcast.engine.training import SAMPLED_GUIDANCE, extension_for, sampled_guidance
 from tempcast.plugin.registry import installed, is_available
 from tempcast.store import guidance, samples, versions
+lazy from tempcast.engine.fitting import LONGEST_TRAINING
 
 UPDATE_AFTER = 7 * DAY  # hours of readings that a model has not seen
 

@@ -50,8 +50,8 @@ def is_fresh(workspace: Workspace, site: Site, run: Run) -> bool:
     return latest is not None and clock.now() <= latest.made_at + LONGEST_FRESH
 
 
-def serve(workspace: Workspace, site: Site, model: str, job: Job) -> None:
-    """Serve the live forecast that this model made last."""
+def serve(workspace: Workspace, site: Site, model: str, job: Job) -> bool:
+    """Serve the live forecast that this model made last. Return whether another was served until now."""
     db = workspace.db
     with transaction(db):
         current, forecast_id = servings.current(db, site), forecasts.find(db, site, Run(model))
@@ -61,6 +61,7 @@ def serve(workspace: Workspace, site: Site, model: str, job: Job) -> None:
             servings.save(
                 db, site, Serving(forecast_id, job, made_at, made_at + _allowance(gap), readings and readings[1] * HOUR)
             )
+    return forecast_id != (current and current.forecast_id)
 
 
 def ranked_runs(workspace: Workspace, site: Site, kind: Kind, models: Sequence[str] = ()) -> list[Run]:

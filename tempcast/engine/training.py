@@ -12,7 +12,7 @@ from tempcast.core.forecast import DEFAULT_HOURS
 from tempcast.core.guidance import Guidance
 from tempcast.core.record import Record
 from tempcast.core.version import State, Trained
-from tempcast.engine.fitting import fit_version
+lazy from tempcast.engine.fitting import fit_version
 
 SAMPLED_GUIDANCE = 3 * DAY  # hours, up to the last one that a version learned from
 

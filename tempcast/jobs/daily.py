@@ -1,9 +1,9 @@
 """The steps of a daily run, in order."""
 
+from tempcast.archive.basis import wait_for_new_data
 from tempcast.archive.models import site_models
 from tempcast.archive.workspace import Workspace
 from tempcast.jobs.scheduled.alerting import Alerting
-from tempcast.jobs.scheduled.issuing import wait_for_new_data
 from tempcast.jobs.scheduled.lock import daily_lock, round_lock
 from tempcast.jobs.scheduled.publishing import refresh_pages, verify_and_report
 from tempcast.jobs.scheduled.pushing import push

@@ -4,27 +4,30 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from tempcast.archive.basis import digest_of, is_current, keep_live
 from tempcast.archive.inputs import check_clock, live_moment, past_moment, read_inputs
 from tempcast.archive.models import live_forecaster, main_models, training_record, usable
-from tempcast.archive.served import serve, served
+from tempcast.archive.served import newest, serve, served
 from tempcast.archive.situation import situation
 from tempcast.archive.workspace import Workspace
-from tempcast.core.clock import DAY, EARLIEST, Hour, When, iso
+from tempcast.core.clock import DAY, EARLIEST, HOUR, Hour, When, iso
 from tempcast.core.errors import TempcastError, UsageError
-from tempcast.core.forecast import DEFAULT_MODEL
+from tempcast.core.forecast import DEFAULT_MODEL, Run
+from tempcast.core.recent_score import RecentScore
+from tempcast.core.record import Record
 from tempcast.core.site import Site
 from tempcast.core.situation import Situation
 from tempcast.core.summary import Issued
-from tempcast.engine.issuing import issue
+from tempcast.engine.issuing import Moment, issue
 from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import Forecaster
 from tempcast.engine.training import train_model
 from tempcast.jobs.train import check_hours, completing_job, keep
 from tempcast.plugin.registry import model_name
-from tempcast.reports.files import json_name
-from tempcast.store import forecasts, versions
+from tempcast.store import forecasts, recent_scores, versions
 lazy from tempcast.ingest.fetch import refresh
-lazy from tempcast.jobs.scheduled.publishing import write_json
+lazy from tempcast.jobs.scheduled.publishing import republish
+lazy from tempcast.jobs.verify import recent_record
 
 _OLDEST_HINDCAST_VERSION = 30 * DAY
 
@@ -63,13 +66,20 @@ def forecast(workspace: Workspace, site: Site, question: Question) -> Situation:
     if not (stored and stored.trained.horizon >= hours):
         stored = Forecaster.of(keep(workspace, site, completing_job(workspace, site, model, hours, stored)()))
 
-    record = read_inputs(workspace, site, [stored.lineup], [moment])
-    issued = issue(stored, record, moment, hours)
-    answer = issue(stored, record, moment, hours, question.below) if question.below else issued
     is_look = hours != site.horizon or question.below not in ((), (site.thresholds.frost,))
-    kept = _store(workspace, issued, hours if is_look else None)
-    extras = {**kept.forecast.extras, "chance_below": answer.forecast.extras["chance_below"]}
-    return situation(workspace, site, Issued(site, replace(kept.forecast, extras=extras), answer.summary))
+    if moment.kind == "live" and not is_look:
+        return _own_forecast(workspace, site, stored, moment)
+    return _look(
+        workspace, read_inputs(workspace, site, [stored.lineup], [moment]), stored, moment, hours, question.below
+    )
+
+
+def track_record(workspace: Workspace, site: Site, model: str) -> RecentScore | None:
+    """As `daily` last worked it out, or else afresh, if the model has a forecast that is old enough to score."""
+    if kept := recent_scores.load(workspace.db, site, model):
+        return kept
+    issued = forecasts.span(workspace.db, site, Run(model))
+    return recent_record(workspace, site, model) if issued and issued[0] < workspace.known_past(site)[1] else None
 
 
 def follow_settings(workspace: Workspace, site: Site) -> None:
@@ -82,18 +92,32 @@ def follow_settings(workspace: Workspace, site: Site) -> None:
                 forecast(workspace, site, Question(model, offline=True))
 
 
-def _store(workspace: Workspace, issued: Issued, look_hours: int | None) -> Issued:
-    """Serve the forecast too, if it is the main model's at the site's own horizon and threshold."""
-    site, made = issued.site, issued.forecast
-    is_live, model = made.run.kind == "live", made.run.model
-    if is_live and look_hours:
-        made = replace(made, run=replace(made.run, options=f"hours={look_hours}"))
-    forecast_id = forecasts.save(workspace.db, site, made, issued.summary, issued.members)
-    if is_live and not look_hours and _is_main(workspace, site, model):
-        serve(workspace, site, model, "forecast")
-        if (workspace.settings.reports_folder / json_name(site)).exists():
-            write_json(workspace, situation(workspace, site))
-    return forecasts.load_one(workspace.db, site, forecast_id)
+def _own_forecast(workspace: Workspace, site: Site, forecaster: Forecaster, moment: Moment) -> Situation:
+    """At the site's own horizon and threshold. Within the hour, and with nothing new, that is the stored one."""
+    model, digest = forecaster.lineup.name, digest_of(workspace, site)
+    if not is_current(workspace, site, model, digest, within=moment.made_at % HOUR + 1):
+        record = read_inputs(workspace, site, [forecaster.lineup], [moment])
+        keep_live(workspace, issue(forecaster, record, moment, site.horizon), digest)
+    if not _is_main(workspace, site, model):
+        return situation(workspace, site, newest(workspace, site, Run(model)))
+    has_changed = serve(workspace, site, model, "forecast")
+    now = situation(workspace, site)
+    if has_changed:
+        republish(workspace, now)
+    return now
+
+
+def _look(
+    workspace: Workspace, record: Record, forecaster: Forecaster, moment: Moment, hours: int, below: tuple[float, ...]
+) -> Situation:
+    """A hindcast, or a live forecast at another horizon or threshold. It is stored apart, with the site's threshold."""
+    site, issued = record.site, issue(forecaster, record, moment, hours)
+    answer = issue(forecaster, record, moment, hours, below) if below else issued
+    run = replace(issued.forecast.run, options=f"hours={hours}" if moment.kind == "live" else "")
+    forecast_id = forecasts.save(workspace.db, site, replace(issued.forecast, run=run), issued.summary)
+    kept = forecasts.load_one(workspace.db, site, forecast_id).forecast
+    extras = {**kept.extras, "chance_below": answer.forecast.extras["chance_below"]}
+    return situation(workspace, site, Issued(site, replace(kept, extras=extras), answer.summary))
 
 
 def _is_main(workspace: Workspace, site: Site, model: str) -> bool:

@@ -19,10 +19,10 @@ from tempcast.core.version import Trained, Version
 from tempcast.engine.lineup import Lineup
 from tempcast.engine.predicting import Forecaster
 from tempcast.engine.training import extend, train_model
-from tempcast.parallel.batch import Outcome, each_pair
-from tempcast.parallel.workers import Workers
 from tempcast.store import versions
 from tempcast.store.versions import Role
+lazy from tempcast.parallel.batch import Outcome, each_pair
+lazy from tempcast.parallel.workers import Workers
 
 _CLEARLY_WORSE = 1.15  # times the error
 _OUTGROWN = 1.25  # times the data

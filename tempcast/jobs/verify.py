@@ -13,10 +13,11 @@ from tempcast.core.clock import DAY, EARLIEST, LATEST, Hour, When, current_hour,
 from tempcast.core.errors import TempcastError, UsageError
 from tempcast.core.forecast import Kind
 from tempcast.core.progress import track
+from tempcast.core.recent_score import RECENT_DAYS, RecentScore
 from tempcast.core.site import Site
 from tempcast.store import credits, versions
 from tempcast.verification.axes import BY
-from tempcast.verification.recent import LATEST_DAYS, RECENT_DAYS, Latest, RecentScore, recent_score
+from tempcast.verification.recent import LATEST_DAYS, Latest, recent_score
 from tempcast.verification.scorecard import Scorecard, added
 from tempcast.verification.sheet import Sheet
 from tempcast.verification.tally import Stretch

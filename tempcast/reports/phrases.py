@@ -5,11 +5,11 @@ from datetime import datetime
 
 from tempcast.core.clock import DAY, HOUR, Instant
 from tempcast.core.periods import LOW
+from tempcast.core.recent_score import RECENT_DAYS, RecentScore
 from tempcast.core.site import Site
 from tempcast.core.situation import Prospect, Situation
 from tempcast.core.summary import Basis, DegreeDays, Issued, Peak
 from tempcast.core.units import Unit
-lazy from tempcast.verification.recent import RECENT_DAYS, RecentScore
 
 MOST_LISTED = 10
 

@@ -7,9 +7,9 @@ from typing import Literal, Self
 
 from tempcast.core.attempts import attempt
 from tempcast.core.errors import TempcastError
+from tempcast.core.recent_score import RecentScore
 from tempcast.core.site import Site
 from tempcast.core.situation import Situation
-from tempcast.verification.recent import RecentScore
 
 log = logging.getLogger(__name__)
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from tempcast.core.clock import Hour
 from tempcast.core.forecast import Kind
+from tempcast.core.recent_score import RecentScore
 from tempcast.core.site import Site
 from tempcast.verification.axes import Axis
 from tempcast.verification.description import Description
 from tempcast.verification.drift import Drift
-from tempcast.verification.recent import Latest, RecentScore
+from tempcast.verification.recent import Latest
 from tempcast.verification.scorecard import Scorecard
 
 POOLED = "(pooled)"  # in the place of a site's name, which cannot start with a bracket

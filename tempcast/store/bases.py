@@ -1,4 +1,4 @@
-"""What each model's last scheduled forecast was made from, so that a rerun can tell whether anything is new."""
+"""What each model's last live forecast was made from, so that a rerun can tell whether anything is new."""
 
 from dataclasses import asdict, dataclass
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from tempcast.core.clock import Hour
 from tempcast.core.forecast import Forecasts
 from tempcast.core.periods import PERIODS
+from tempcast.core.recent_score import RecentScore
 from tempcast.verification.extremes import pair_extremes
 from tempcast.verification.truth import Truth
 
-RECENT_DAYS = 60
 LATEST_DAYS = 14
 
 Result = Literal["hit", "miss", "false alarm", "quiet"]
@@ -22,17 +22,6 @@ _RESULTS: dict[tuple[bool, bool], Result] = {  # by whether it was warned of, an
     (True, False): "false alarm",
     (False, False): "quiet",
 }
-
-
-@dataclass(frozen=True)
-class RecentScore:
-    """Of the forecasts issued in the last RECENT_DAYS."""
-
-    model: str
-    mae: float
-    bias: float
-    hours: int
-    provisional: bool
 
 
 def recent_score(model: str, forecasts: NDArray[np.void], since: Hour, *, provisional: bool) -> RecentScore | None:

@@ -7,7 +7,6 @@ from tempcast.cli.options import Format, FormatOption, ModelOption, SiteHoursOpt
 lazy from tempcast.cli.output import write_data
 lazy from tempcast.jobs import forecast as job
 lazy from tempcast.jobs.export import answer_table
-lazy from tempcast.jobs.verify import recent_record
 lazy from tempcast.reports.terminal.console import console
 lazy from tempcast.reports.terminal.forecast import show_forecast
 
@@ -30,7 +29,7 @@ def forecast(
         situation = job.forecast(workspace, workspace.site(site), question if is_shown else question.for_table())
         assert situation.issued
         if is_shown:
-            score = recent_record(workspace, situation.site, situation.issued.forecast.run.model)
+            score = job.track_record(workspace, situation.site, situation.issued.forecast.run.model)
             show_forecast(console(), situation, unit, score)
         else:
             write_data(answer_table(workspace, situation.issued), format)

@@ -1,21 +1,17 @@
 """Issuing every site's forecasts, unless nothing that they are made from has changed."""
 
-import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache, lru_cache, partial
 
+from tempcast.archive.basis import digest_of, is_current, keep_live
 from tempcast.archive.inputs import live_moment, read_inputs
 from tempcast.archive.models import main_models
 from tempcast.archive.served import serve, shelf_life
 from tempcast.archive.workspace import Workspace
-from tempcast.core import clock
 from tempcast.core.attempts import attempt
 from tempcast.core.errors import NoRecentReading
-from tempcast.core.record import LEAD_IN
 from tempcast.core.site import Site
 from tempcast.core.summary import Issued
-from tempcast.core.version import Version
 from tempcast.engine.issuing import issue
 from tempcast.engine.predicting import Forecaster
 from tempcast.engine.training import extension_for
@@ -23,8 +19,7 @@ from tempcast.jobs.scheduled.training import Pair
 from tempcast.parallel.batch import Outcome, each_pair
 from tempcast.parallel.workers import Workers
 from tempcast.results.run import RunLog
-from tempcast.store import bases, digests, forecasts, versions
-from tempcast.store.bases import Basis
+from tempcast.store import versions
 from tempcast.store.database import transaction
 
 _RENEWED_AFTER = 0.4  # of its shelf life, even with nothing new, so that it does not turn stale while runs go on
@@ -34,28 +29,10 @@ _Issuing = Callable[[], Issued]
 
 def issue_all(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run: RunLog) -> None:
     """Each site then serves the forecast of the first of its main models that has one."""
-    db = workspace.db
-
-    @cache
-    def digest(site: Site) -> str:
-        last = workspace.known_past(site)[1]
-        made_from = (
-            site.horizon,
-            site.zone,
-            site.thresholds,
-            site.buds,
-            site.elevation,
-            site.excluded,
-            digests.checksums(db, site, last - LEAD_IN, last),
-        )
-        return hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]
-
+    digest = cache(partial(digest_of, workspace))
     due: dict[Site, list[str]] = {}
     for site, model in pairs:
-        version = versions.newest(db, site, model)
-        if version and not _is_current(
-            bases.load(db, site).get(model), digest(site), version, shelf_life(workspace, site)
-        ):
+        if not is_current(workspace, site, model, digest(site), _RENEWED_AFTER * shelf_life(workspace, site)):
             due.setdefault(site, []).append(model)
 
     @lru_cache(maxsize=1)
@@ -68,27 +45,13 @@ def issue_all(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run
         return issuing
 
     def finish(site: Site, model: str, issued: Issued) -> bool:
-        with transaction(db):
-            bases.save(db, site, model, Basis(digest(site), int(issued.forecast.version[0]), clock.now()))
-            before = forecasts.find(db, site, issued.forecast.run)
-            return forecasts.save(db, site, issued.forecast, issued.summary, issued.members) != before
+        return keep_live(workspace, issued, digest(site))
 
     outcomes = each_pair([(site, model) for site in due for model in due[site]], prepare, finish, workers)
     _enter(pairs, outcomes, run)
     for site in dict.fromkeys(site for site, _ in pairs):
         if main := [model for model in main_models(workspace, site) if model in run[site].models]:
             serve(workspace, site, main[0], run.job)
-
-
-def wait_for_new_data(workspace: Workspace, site: Site, version: Version) -> None:
-    """A run ends by updating its models. Keep the next run from forecasting again only because of that."""
-    if basis := bases.load(workspace.db, site).get(version.model):
-        bases.save(workspace.db, site, version.model, replace(basis, version_id=version.id))
-
-
-def _is_current(basis: Basis | None, digest: str, version: Version, shelf_life: int) -> bool:
-    same = basis is not None and (basis.digest, basis.version_id) == (digest, version.id)
-    return basis is not None and same and 0 <= clock.now() - basis.made_at < _RENEWED_AFTER * shelf_life
 
 
 def _jobs(workspace: Workspace, site: Site, models: Sequence[str]) -> dict[str, _Issuing | Exception]:

@@ -9,18 +9,19 @@ from tempcast.archive.workspace import Workspace
 from tempcast.core.progress import track
 from tempcast.core.site import Site
 from tempcast.core.situation import Situation
-from tempcast.jobs.pages import Slots, publish, publish_forecast, publish_index
-from tempcast.jobs.scheduled.lock import pages_lock
 from tempcast.reports.data.site_json import render_json
 from tempcast.reports.files import INDEX, json_name, page_name, write_if_changed
-from tempcast.reports.html.index import standing_slot
-from tempcast.reports.html.markup import Html
-from tempcast.reports.html.page import record_slot
-from tempcast.results.run import RunLog, SiteLog
+from tempcast.store import recent_scores
+lazy from tempcast.jobs.pages import Slots, publish, publish_forecast, publish_index
 lazy from tempcast.jobs.report import overview
+lazy from tempcast.jobs.scheduled.lock import pages_lock
 lazy from tempcast.jobs.verify import review
+lazy from tempcast.reports.html.index import standing_slot
+lazy from tempcast.reports.html.markup import Html
+lazy from tempcast.reports.html.page import record_slot
 lazy from tempcast.reports.html.record import record_section, standing
 lazy from tempcast.reports.verdict import drift_warnings
+lazy from tempcast.results.run import RunLog, SiteLog
 lazy from tempcast.results.verification import Review
 
 log = logging.getLogger(__name__)
@@ -30,6 +31,18 @@ def write_json(workspace: Workspace, situation: Situation) -> None:
     path = workspace.settings.reports_folder / json_name(situation.site)
     workspace.protect(path)
     write_if_changed(path, render_json(situation))
+
+
+def republish(workspace: Workspace, now: Situation) -> None:
+    """Put a forecast that was served by hand into the files that the site's runs have written."""
+    folder = workspace.settings.reports_folder
+    if (folder / json_name(now.site)).exists():
+        write_json(workspace, now)
+    if (folder / page_name(now.site)).exists():
+        with pages_lock(workspace):
+            publish_forecast(workspace, now)
+            if (folder / INDEX).exists():
+                publish_index(workspace, folder, [now])
 
 
 def refresh_pages(workspace: Workspace, run: RunLog) -> None:
@@ -69,6 +82,7 @@ def verify_and_report(workspace: Workspace, sites: Sequence[Site], run: RunLog, 
             continue
         verification = past.verification
         run[site].score, run[site].drifting = verification.recent, [drift.model for drift in verification.drifts]
+        recent_scores.save(workspace.db, site, verification.recent)
         for warning in drift_warnings(verification, unit):
             log.warning("%s: %s", site.name, warning)
         if pages:

@@ -11,13 +11,13 @@ from tempcast.core.arrays import Floats
 from tempcast.core.clock import DAY, to_datetime
 from tempcast.core.periods import HIGH, LOW
 from tempcast.core.prediction import NORMAL
+from tempcast.core.recent_score import RecentScore
 from tempcast.core.situation import Prospect, Situation
 from tempcast.core.summary import DEGREE_DAYS, Issued
 from tempcast.core.units import Unit
 from tempcast.reports import phrases
 from tempcast.reports.terminal.chart import band_chart
 from tempcast.reports.terminal.console import plain_table
-lazy from tempcast.verification.recent import RecentScore
 
 _WIDEST_CHART, _PIPED_CHART = 110, 80
 _LONGEST_BY_HOUR = 2 * DAY

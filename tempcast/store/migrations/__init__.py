@@ -32,6 +32,7 @@ STEPS = (
         format_2_frost.add_crop,
         format_2_frost.add_extras,
         format_2_versions.allow_unscored,
+        format_2_runs.add_recent_scores,
         format_2_runs.drop_migration_log,
         format_2_imports.drop_memos,
     ),

@@ -20,3 +20,9 @@ def move_bases_and_notices(db: Database) -> None:
         forget_at INTEGER NOT NULL)""")
     db.execute("""INSERT INTO notices SELECT site_id, url.key + 1, sent.key, sent.value
         FROM memos, json_each(memo) AS url, json_each(url.value) AS sent WHERE topic = 'alerts'""")
+
+
+def add_recent_scores(db: Database) -> None:
+    db.execute("""CREATE TABLE recent_scores (
+        site_id INTEGER PRIMARY KEY REFERENCES sites ON DELETE CASCADE, day INTEGER NOT NULL, model TEXT NOT NULL,
+        mae REAL NOT NULL, bias REAL NOT NULL, hours INTEGER NOT NULL, provisional INTEGER NOT NULL)""")
