@@ -86,7 +86,7 @@ def _format_of(db: Database, path: Path) -> int:
 
 
 def _migrate(db: Database, path: Path) -> None:
-    # Only a new file takes this. A forecast is a row of 3 kB, which would leave a third of the default page empty.
+    # Only a new file takes this. Forecasts and guidance are rows of 2 to 4 kB, which fill the default pages badly.
     db.execute("PRAGMA page_size = 16384")
     # Changing the journal mode does not wait for another process that is creating the store. That one sets it too.
     with suppress(sqlite3.OperationalError):

@@ -14,7 +14,7 @@ from tempcast.core.guidance import FIELDS
 
 Block = tuple[int, int, int, int, bytes]  # first and last valid hour, first known_at, its step, and the values
 
-LONGEST_BLOCK = 192  # hours; two such blocks fill one of SQLite's pages
+LONGEST_BLOCK = 192  # hours; so that a whole run fits in one
 
 # Each value is a big-endian 16-bit count of hundredths above -200, and 0 means none.
 _WORD, _ZERO = np.dtype(">u2"), 20_000

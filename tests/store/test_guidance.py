@@ -4,7 +4,6 @@ import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
@@ -50,8 +49,7 @@ def by_key(rows):
 
 @given(st.lists(st.tuples(st.booleans(), st.lists(STRETCHES, max_size=3)), max_size=4), st.integers(-2, 210))
 def test_any_saves_and_removals_leave_what_a_dictionary_would(steps, since):
-    with TemporaryDirectory() as folder, open_store(Path(folder) / "store.db") as db:
-        db.execute("PRAGMA synchronous = OFF")
+    with open_store(Path(":memory:")) as db:
         site, expected = sites.save(db, Site("here", 0, 0)), {}
         for is_removal, stretches in steps:
             rows, before, digest = rows_of(stretches), dict(expected), digests.checksums(db, site, 0, 0)
