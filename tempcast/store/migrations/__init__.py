@@ -16,7 +16,7 @@ from tempcast.store.migrations import (
 STEPS = (
     (format_1.create_tables, format_1.create_views),
     (
-        format_2_guidance.add_direction,
+        format_2_guidance.pack_guidance,
         format_2_fetching.type_fetch_memos,
         format_2_sites.move_watched_guidance,
         format_2_runs.move_bases_and_notices,

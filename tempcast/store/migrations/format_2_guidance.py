@@ -9,7 +9,7 @@ from tempcast.store.guidance_blocks import LONGEST_BLOCK, pack
 _FIELDS = ("t2m", "d2m", "wind", "cloud", "direction")
 
 
-def add_direction(db: Database) -> None:
+def pack_guidance(db: Database) -> None:
     db.execute("""CREATE TABLE guidance_blocks (
         id INTEGER PRIMARY KEY AUTOINCREMENT, site_id INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
         model_id INTEGER NOT NULL REFERENCES weather_models, first INTEGER NOT NULL, last INTEGER NOT NULL,
