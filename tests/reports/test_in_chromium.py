@@ -63,13 +63,20 @@ def check_forecast(tab, name, symbol):
     lead = tab.locator(".lead h2").first
     assert " ".join(lead.inner_text().split()).startswith(f"Tonight's low: {shown(document['next_low']['t2m'])}")
     assert lead.bounding_box()["y"] < 320
-    hour, probe = document["hourly"][9], tab.locator(".probes i").nth(9)
-    probe.tap()
-    time, (t2m, low, high) = pd.Timestamp(hour["valid"]).tz_convert(document["zone"]), map(shown, map(hour.get, QUOTED))
-    readout = probe.evaluate("probe => getComputedStyle(probe, '::after').content")
-    assert readout == f'"{time:%a %H:%M}: {t2m} {symbol} ({low} to {high})"'
-    assert tab.locator(".hours tbody tr").count() == len(document["hourly"])
-    assert tab.locator(".hours tbody tr").nth(9).text_content().startswith(f"{time:%H:%M}{t2m}{low} to {high}")
+    hours = [
+        (pd.Timestamp(hour["valid"]).tz_convert(document["zone"]), *(shown(hour[column]) for column in QUOTED))
+        for hour in document["hourly"]
+    ]
+    rows = tab.locator(".hours tbody tr").all_text_contents()
+    for row, (time, t2m, low, high) in zip(rows, hours, strict=True):
+        assert row.startswith(f"{time:%H:%M}{t2m}{low} to {high}")
+    tab.locator(".probes").tap()
+    readouts = tab.eval_on_selector_all(
+        ".probes i", "all => all.map(each => getComputedStyle(each, '::after').content)"
+    )
+    [(at, readout)] = [(at, each) for at, each in enumerate(readouts) if each != "none"]
+    time, t2m, low, high = hours[at]
+    assert readout == f'"{time:%a %H:%M}: {t2m} {symbol} ({low} to {high})"' and abs(at - len(hours) / 2) <= 1
     text = tab.locator("body").text_content()
     assert not any(foreign in text for foreign in (("°C", "m/s") if symbol == "°F" else ("°F", "mph")))
 

@@ -23,14 +23,15 @@ type Html = Template | Component | str | Sequence[Html] | None
 
 def render(node: object, style: str = "") -> str:
     """None and False leave nothing, so that `{condition and t"..."}` works."""
+    if isinstance(node, str):  # every attribute stands in double quotes, so an apostrophe can stay
+        return escape(node, quote=False).replace('"', "&quot;")
     if isinstance(node, Template):
         return "".join([each if isinstance(each, str) else render(each.value, each.format_spec) for each in node])
-    if isinstance(node, list | tuple):
+    if isinstance(node, (list, tuple)):
         return "".join(map(render, node))
     if isinstance(node, Component):
         return render(node.markup())
-    # Every attribute stands in double quotes, so an apostrophe can stay.
-    return "" if node is None or node is False else escape(format(node, style), quote=False).replace('"', "&quot;")
+    return "" if node is None or node is False else render(format(node, style))
 
 
 def components[Kind: Component](node: object, kind: type[Kind]) -> Iterator[Kind]:

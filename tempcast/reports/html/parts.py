@@ -83,12 +83,9 @@ def table(
     headers: Sequence[Html], rows: Sequence[Sequence[Html]], title: str = "", remark: Html = "", text_columns: int = 1
 ) -> Html:
     """The columns after the first `text_columns` hold numbers."""
-
-    def cells(tag: str, row: Sequence[Html]) -> Html:
-        return [t"<{tag}>{cell}</{tag}>" for cell in row]
-
-    body = [t"<tr>{cells('td', row)}</tr>\n" for row in rows]
-    grid = t'<table class="text-{text_columns}"><thead><tr>{cells("th", headers)}</tr></thead>{body}</table>'
+    head = [t"<th>{header}</th>" for header in headers]
+    body = [t"<tr>{[t'<td>{cell}</td>' for cell in row]}</tr>\n" for row in rows]
+    grid = t'<table class="text-{text_columns}"><thead><tr>{head}</tr></thead>{body}</table>'
     named = title and t"<h3>{title}</h3>"
     return body and t'<div class="table">{named}<div class="scroll">{grid}</div>{note(remark)}</div>\n'
 
