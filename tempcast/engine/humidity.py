@@ -46,11 +46,12 @@ def forecast_humidity(cases: Cases, t2m: Floats, elevation: float | None) -> Hum
 
     d2m = np.minimum(np.where(np.isnan(guided), unguided, guided), t2m)
     pressure = surface_pressure(known_mean(cases.past("sp", DAY), axis=1), elevation)
+    # A forecast is labelled by what most of its first day rests on.
     is_guided = np.isfinite(guided[:, :DAY]).mean(axis=1) >= 0.5
     basis = np.select(
-        [is_guided & is_corrected, np.isfinite(guided).any(axis=1) & np.isnan(unguided[:, 0]) | is_guided],
-        [Basis.CORRECTED, Basis.UNCORRECTED],
-        np.where(np.isfinite(unguided[:, 0]), Basis.UNGUIDED, ""),
+        [is_guided & is_corrected, ~is_guided & np.isfinite(unguided[:, 0]), np.isfinite(guided).any(axis=1)],
+        [Basis.CORRECTED, Basis.UNGUIDED, Basis.UNCORRECTED],
+        "",
     )
     return Humidity(d2m.astype(np.float32), wet_bulb(t2m, d2m, pressure[:, None]).astype(np.float32), basis)
 
@@ -63,13 +64,15 @@ def _coming_misses(misses: Floats, horizon: int, prior: float) -> Floats:
     by_day = (misses - mean).reshape(len(misses), -1, DAY)
     cycle = or_zero(by_day).sum(axis=1) / ((~np.isnan(by_day)).sum(axis=1) + _NO_CYCLE)
     cycle = (np.roll(cycle, 1, axis=1) + cycle + np.roll(cycle, -1, axis=1)) / 3
-    latest, age = (part[:, -1:] for part in carry_forward(misses - mean - np.tile(cycle, WINDOW // DAY), axis=1))
-    return np.asarray(mean + cycle[:, (leads - 1) % DAY] + _LATEST * or_zero(latest) * np.exp(-(age + leads) / _FADING))
+    unusual, age = carry_forward(misses - mean - np.tile(cycle, WINDOW // DAY), axis=1)
+    latest = _LATEST * or_zero(unusual[:, -1:]) * np.exp(-(age[:, -1:] + leads) / _FADING)
+    return np.asarray(mean + cycle[:, (leads - 1) % DAY] + latest)
 
 
 def _daily_mean(values: Floats) -> Floats:
     """For each hour, the mean of the known values among the 24 around it."""
     first = np.clip(np.arange(values.shape[1]) - DAY // 2, 0, values.shape[1] - DAY)
-    totals, counts = (np.pad(part, ((0, 0), (1, 0))).cumsum(axis=1) for part in (or_zero(values), ~np.isnan(values)))
+    padded = np.pad(values, ((0, 0), (1, 0)), constant_values=np.nan)
+    totals, counts = np.nancumsum(padded, axis=1), np.cumsum(~np.isnan(padded), axis=1)
     with np.errstate(invalid="ignore"):
         return np.asarray((totals[:, first + DAY] - totals[:, first]) / (counts[:, first + DAY] - counts[:, first]))

@@ -127,7 +127,10 @@ def odds(prospect: Prospect, situation: Situation, unit: Unit, *, brief: bool = 
     main = f"Chance of {event} ({named(peak.threshold)}): {percent(peak.chance)}"
     length = f"; expect {peak.hours_beyond:.1f} h of it" if peak.chance >= _WORTH_DETAIL and not brief else ""
     others = (
-        f"{'Of' if brief else 'Chance of'} {named(each.threshold)}: {percent(each.chance)}." for each in peak.others
+        f"Of {degrees(each.threshold, unit)} {unit.symbol}: {percent(each.chance)}."
+        if brief
+        else f"Chance of {named(each.threshold)}: {percent(each.chance)}."
+        for each in peak.others
     )
     return [f"{main}{began and f', {began}'}{length}.", *others]
 
@@ -138,9 +141,7 @@ def protection(prospect: Prospect, situation: Situation) -> list[str]:
     if not (peak and prospect.at_risk and peak.safe_sought_until):
         return []
     ready, safe = _ready_times(prospect, situation), _safe_times(peak, situation)
-    basis = situation.issued and situation.issued.summary.humidity
-    caveat = {Basis.UNCORRECTED: " (uncorrected)", Basis.UNGUIDED: " (a rough guess)"}.get(basis or Basis.CORRECTED, "")
-    names = {"air": "the air", "wet bulb": f"the wet bulb{caveat}"}
+    names = {"air": "the air", "wet bulb": f"the {_wet_bulb_name(situation)}"}
     return [
         f"{opening}: {', '.join(f'{time} by {names[measure]}' for measure, time in times.items())}."
         for opening, times in (("Time to be ready", ready), ("Should be safe again", safe))
@@ -155,7 +156,7 @@ def protection_in_brief(prospect: Prospect, situation: Situation) -> str:
         return ""
     ready, (*_, safe) = _ready_times(prospect, situation).get("wet bulb"), _safe_times(peak, situation).values()
     facts = [
-        ready and f"wet bulb from {ready}",
+        ready and f"{_wet_bulb_name(situation)} from {ready}",
         f"safe {safe}" if safe.startswith("not") else f"safe from {safe}",
         peak.windiness,
     ]
@@ -234,6 +235,11 @@ def recent_record(score: RecentScore, unit: Unit) -> str:
         f"In the last {RECENT_DAYS} days {score.model} was off by {error:.1f} {unit.symbol} on average, over {hours}, "
         f"with a bias of {bias:+z.1f}."
     )
+
+
+def _wet_bulb_name(situation: Situation) -> str:
+    caveats: dict[Basis | None, str] = {Basis.UNCORRECTED: " (uncorrected)", Basis.UNGUIDED: " (rough guess)"}
+    return "wet bulb" + caveats.get(situation.issued.summary.humidity if situation.issued else None, "")
 
 
 def _ready_times(prospect: Prospect, situation: Situation) -> dict[str, str]:

@@ -23,14 +23,11 @@ from tempcast.core import clock
 from tempcast.settings import Settings
 from tempcast.testing.weather import made_up_record, write_tables
 from tests import grids
-from tests.daily.conftest import receiver
 from tests.data import hour
 from tests.project.manual import PAGES, ROOT, blocks, examples, names_in_prose
 from tests.standins import cds
 from tests.standins.home_assistant import HomeAssistant
 from tests.standins.iem import Airport
-
-__all__ = ["receiver"]
 
 NOT_RUN = {
     "--install-completion": "it edits the start-up file of your shell",

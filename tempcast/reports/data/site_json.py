@@ -75,7 +75,7 @@ def peak_fields(prospect: Prospect, situation: Situation, odds: Odds | None = No
     wet_onset, values = prospect.wet_bulb_onset, ((name, getattr(peak, name)) for name in _PEAK_FIELDS)
     fields = {name: round(value, 3) if isinstance(value, float) else value for name, value in values}
     return fields | {
-        **{name: iso(fields[name]) if fields[name] and prospect.at_risk else None for name in _SAFE_TIMES},
+        **{name: iso(hour) if (hour := getattr(peak, name)) and prospect.at_risk else None for name in _SAFE_TIMES},
         "wet_bulb_onset": wet_onset and iso_instant(wet_onset),
         **dict.fromkeys(_OF_MAIN_THRESHOLD if odds else ()),
         "windiness": peak.windiness,
