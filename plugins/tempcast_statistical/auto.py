@@ -14,6 +14,7 @@ lazy from tempcast_statistical.options import AutoOptions
 _CLAIM_DAYS, _REDUNDANCY_DAYS = 5, 100  # how many days of data the two assumptions in _covariance are worth
 _MOST_CORRELATION = 0.9
 _LEAST_WEIGHT = 0.01  # so that a member can take over when the others are unsure
+_SURPRISING = 2  # spreads from the guidance, at which a member has half its weight
 _USUAL_ERROR = 2.5  # °C, for a member that gives no spread
 
 
@@ -49,6 +50,9 @@ class Auto:
         weights = state.arrays["weights"][situation] / np.maximum(doubt, 1) ** 2
         # After a day without readings, history has nothing to add to guidance.
         weights[usable[:, :, 0] & np.isnan(cases.past_mean("t2m", DAY - 1))[:, None], 1:] = 0
+        # History cannot see a front coming. A member that is far from the guidance, for its spread, has missed one.
+        surprise = usable[:, :, :1] * np.abs(means - means[:, :, :1]) / spreads
+        weights /= 1 + (surprise / _SURPRISING) ** 4
         weights /= weights.sum(axis=2, keepdims=True)
         exposure = weights * doubt
         spread = np.sqrt(np.einsum("clm,clmn,cln->cl", exposure, state.arrays["covariance"][situation], exposure))

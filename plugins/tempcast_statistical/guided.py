@@ -19,7 +19,7 @@ from tempcast_statistical.references import Climatology
 
 _REHEARSAL_EFFORT = 0.35
 _CASES_AT_ONCE = 200
-_UNITS, _TREES = 512, 120
+_UNITS, _TREES = 768, 120
 _NETWORK_PENALTY, _SPREAD_PENALTY = 55, 200  # the days of data that "no correction" and "no pattern" are worth
 _DAYS_FOR_TREES, _SHARE_OF_TREES = 45, 0.55
 
@@ -38,7 +38,7 @@ class Guided:
 
 
 def _fit_learners(state: State, rows: Rows, effort: float) -> dict[str, Floats]:
-    layer = sparse_layer(state.arrays["relevance"], _UNITS)
+    layer = sparse_layer(state.arrays["relevance"], round(_UNITS * np.sqrt(effort)))
     network, unusual_sizes = Ridge(waves(rows.features, layer)), (rows.sizes - rows.sizes.mean()) / state.arrays["size"]
     arrays = {
         "layer": layer,
@@ -51,7 +51,8 @@ def _fit_learners(state: State, rows: Rows, effort: float) -> dict[str, Floats]:
 
 
 def _predict(correction: Correction) -> Prediction:
-    mean = spread = np.full(correction.covered.shape, np.nan, np.float32)
+    mean: Floats = np.full(correction.covered.shape, np.nan, np.float32)
+    spread = mean
     if correction.covered.any():
         learned, pattern = _learned(correction) if correction.is_learned else (correction.linear, 1)
         mean, spread = correction.mean(learned), correction.spread(pattern)

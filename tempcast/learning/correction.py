@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, Ints, Mask, scattered
+from tempcast.core.arrays import Floats, Ints, Mask, or_zero, scattered
 from tempcast.core.cases import Cases
 from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY
@@ -28,6 +28,7 @@ _LINEAR_PENALTY, _SIZE_PENALTY = 60, 3  # the days of data that "no correction" 
 _ONE_SPELL = 8  # days; fewer show only one kind of weather, so the penalties are much higher
 _BY_HOUR, _BY_AGE = 0.8, 0.5  # how much a feature's effect may vary with the hour of the day and the guidance's age
 _UNKNOWN_BIAS = 1.2  # °C
+_NOVEL = 4  # °C beyond all experience, at which what was learned counts for half
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,9 @@ class Correction:
 
     @cached_property
     def trust(self) -> Floats:
-        """What training has not shown counts for less: hours of the day without readings, and other weather models."""
+        """Lower for what training has not shown: hours without readings, other weather models, a first cold night."""
         days = np.minimum(1, 2 * self._days / max(1, self.state.arrays["days"].max()))
-        return np.asarray(days * np.where(self._support > 0, 1, 0.5), np.float32)
+        return np.asarray(days * np.where(self._support > 0, 1, 0.5) / (1 + self._novelty**2), np.float32)
 
     def by_lead(self, rows: Floats) -> Floats:
         """From a row for each covered case and lead to (cases, leads, ...)."""
@@ -96,6 +97,7 @@ class Correction:
         spread = self.guess.spread
         if self.is_learned:
             widening = 1 + 0.5 * np.maximum(1 - self._support / self.state.arrays["support"], 0) ** 2
+            widening *= 1 + 0.3 * np.minimum(self._novelty, 1)
             spread = spread * (1 + self.trust * (self.state.arrays["size"] * pattern - 1)) * widening
         # Until readings show the site's bias at an hour of the day, it adds to the error there.
         return np.asarray(np.hypot(spread, self.guess.room * _UNKNOWN_BIAS / np.sqrt(1 + self._days)))
@@ -103,6 +105,13 @@ class Correction:
     @cached_property
     def _days(self) -> Floats:
         return days_learned(self.state)[self.cases.valid % DAY]
+
+    @cached_property
+    def _novelty(self) -> Floats:
+        """How far the first guess is colder or warmer than any reading in training, in units of _NOVEL."""
+        if not self.is_learned:
+            return np.zeros(self.covered.shape, np.float32)
+        return or_zero(np.abs(self.guess.t2m - np.clip(self.guess.t2m, *self.state.arrays["extremes"])) / _NOVEL)
 
     @cached_property
     def _support(self) -> Floats:
@@ -127,6 +136,7 @@ def fit_correction(examples: Examples, effort: float) -> tuple[State, Rows | Non
     arrays |= {
         "days": np.bincount(np.unique(valid) % DAY, minlength=DAY).astype(np.float32),  # for each hour of the day
         "ages": np.quantile(guess.age[known], [0, 0.99]).astype(np.float32),
+        "extremes": np.quantile(train.outcomes[known], [0, 1]).astype(np.float32),
         "support": guess.ahead(guess.near.support)[~np.isnan(guess.t2m)].mean(keepdims=True),
         "scaling": fit_scaling(raw[::3]),
         "relevance": described.relevance,

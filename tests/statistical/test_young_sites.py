@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from benchmarks.protocol import coverage, rmse
 from tempcast.core.forecast import Run
 from tempcast.core.guidance import FIELDS
+from tempcast.core.history import History
 from tempcast.engine.predicting import Forecaster, forecast_from
 from tempcast.engine.training import train_model
 from tempcast.testing.weather import made_up_record
@@ -75,14 +76,12 @@ def test_the_curve_does_not_jump_where_a_biased_model_ends():
     given = WHOLE.guidance
     regional = given.model == 0
     given = replace(given, values=given.values + 2 * np.outer(regional, np.array(FIELDS) == "t2m"))
-    record = replace(site(20), guidance=given.where(~regional | (given.valid - given.known_at // 3600 < 30)))
-    forecasts = forecast_from(train_model(record.until(NOW), "auto", {}, 48), record, NOW + 24 * np.arange(12), RUN)
-    ours, raw = (
-        np.nanmean(curve - WHOLE.history.t2m_at(forecasts.valid), axis=0)
-        for curve in (forecasts.t2m, forecasts.references["nwp"])
-    )
-    assert raw[24:29].mean() - raw[30:35].mean() > 1.5
-    assert abs(ours[24:29].mean() - ours[30:35].mean()) < 0.5
+    whole = replace(site(20), guidance=given)
+    cut_short = replace(whole, guidance=given.where(~regional | (given.valid - given.known_at // 3600 < 30)))
+    trained = train_model(cut_short.until(NOW), "auto", {}, 48)
+    with_it, without = (forecast_from(trained, each, NOW + 24 * np.arange(12), RUN) for each in (whole, cut_short))
+    assert np.nanmean((with_it.references["nwp"] - without.references["nwp"])[:, 30:]) > 1.5
+    assert abs((with_it.t2m - without.t2m)[:, 30:].mean()) < 0.4
 
 
 @pytest.fixture(scope="module")
@@ -101,3 +100,22 @@ def test_each_field_of_the_guidance_counts_once_it_is_known_and_never_before(wee
     unchanged = changed_from(WHOLE.history.end + 1)
     assert_array_equal(changed_from(NOW + 1)[0], unchanged[0])
     assert np.abs(changed_from(NOW)[0] - unchanged[0]).max() > 1e-4
+
+
+def test_a_first_frost_that_only_the_guidance_sees_is_believed_with_a_wider_range():
+    """The days so far were all alike, so that history alone has forecast them as well as the guidance has."""
+    hours, given = WHOLE.history.hours, WHOLE.guidance
+    calm = 9 - 4 * np.cos(2 * np.pi * (hours - 4) / 24) + np.random.default_rng(0).normal(0, 0.5, len(hours))
+    t2m = given.values[:, 0] - WHOLE.history.t2m_at(given.valid) + calm[given.valid - hours[0]]
+    record = replace(WHOLE, history=History.of(hours, {"t2m": calm}), guidance=with_t2m(given, t2m))
+    trained = train_model(record.until(NOW), "auto", {}, 48)
+    cold = replace(record, guidance=with_t2m(given, t2m - 9 * np.clip((given.valid - NOW) / 24, 0, 1)))
+    mild, frosty = (forecast_from(trained, each, np.array([NOW]), RUN) for each in (record, cold))
+    unbiased = frosty.references["nwp"] - 0.5  # the two weather models run 0.5 °C warm
+    assert abs((frosty.t2m - unbiased)[0, 24:32].mean()) < 1
+    assert frosty.extremes[frosty.extremes["kind"] == "low"]["chance"][0] > 0.9
+    assert width(frosty)[0, 26:30].mean() > 1.3 * width(mild)[0, 26:30].mean()
+
+
+def with_t2m(guidance, t2m):
+    return replace(guidance, values=np.column_stack([t2m, guidance.values[:, 1:]])).where(~np.isnan(t2m))
