@@ -135,13 +135,14 @@ class Part(StrEnum):
 
 
 def tables(part: Part, model: str, *, tuning: bool, every: int) -> list[str]:
-    tasks = {
+    protocols: dict[Part, Callable[..., list[Task]]] = {
         Part.HISTORY: history_tasks,
         Part.GUIDED: guided_tasks,
         Part.WEEK: week_tasks,
         Part.YOUNG: young_tasks,
         Part.FIRST_DAYS: partial(young_tasks, first_days=True),
-    }[part](tuning=tuning)
+    }
+    tasks = protocols[part](tuning=tuning)
     if every:
         tasks = [replace(task, issued=np.arange(task.test_from, task.issued[-1], every)) for task in tasks]
     replays = [(task, forecasts_of(task, model)) for task in tasks]

@@ -68,8 +68,9 @@ def _notes(trained: Trained, lineup: Lineup, record: Record, case: Cases) -> Ite
         yield f"The newest reading is much {side} than the guidance expected. Both are used, and the range is wider."
     if np.isnan(case.past("t2m", RECENT)).all():
         earlier = record.truth.until(issued).observed
-        since = f"for {issued - earlier[-1]} hours" if len(earlier) else "for weeks"
-        yield f"There has been no reading {since}, so the range is wider."
+        if len(earlier) or trained.version.rmse is not None:  # a new site's notes say that it has no readings yet
+            since = f"for {issued - earlier[-1]} hours" if len(earlier) else "for weeks"
+            yield f"There has been no reading {since}, so the range is wider."
     elif lineup.name not in (*lineup.references, "nwp"):
         lost = {_NAMES[name] for name in trained.errors.facts["variables"][1:] if np.isnan(case.past(name, DAY)).all()}
         if lost:
