@@ -1,3 +1,4 @@
+import compileall
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +21,9 @@ PARTS = {
 
 if unknown := set(sys.argv[1:]) - PARTS.keys():
     sys.exit(f"There is no part {unknown.pop()}. Choose from: {', '.join(PARTS)}.")
-for name in sys.argv[1:] or PARTS:
-    with TemporaryDirectory() as folder:
+# An installed package has its byte code, and an edited checkout may not.
+for package in ("tempcast", "plugins"):
+    compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
+with TemporaryDirectory() as folder:
+    for name in sys.argv[1:] or PARTS:
         print(f"## {name}\n", *PARTS[name].tables(Path(folder)), sep="\n", flush=True)

@@ -1,46 +1,38 @@
-"""`daily` over many trained sites."""
+"""Runs over many fetched sites, each with a new reading."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.protocol import markdown
-from benchmarks.speed.stores import PLACE, ago, cloned, relabel_backtests_as_live, write_history
-from benchmarks.speed.timing import call, command
-from tempcast.core.clock import DAY, YEAR
-
-MODELS = ("auto", "persistence", "climatology")
+from benchmarks.speed.stores import LIBRARIES, cloned, fetched_site, with_new_reading
+from benchmarks.speed.timing import call, command, python
 
 
 def tables(folder: Path) -> Iterator[str]:
-    one = _site(folder)
-    hundred, thousand = (cloned(one, count) for count in (100, 1000))
-    twin = Path(shutil.copy(hundred, folder / "twin.db"))
-    alone = command(one, "forecast", "--offline", rounds=3)
-    rows: list[list[object]] = [["`forecast --offline`, one site", alone, "", ""]]
-    for name, count, cost in (
-        ("`daily --offline --no-pages`, 100 sites", 100, command(hundred, "daily", "--offline", "--no-pages")),
-        ("the same, Python call", 100, call(twin, "daily(offline=True, pages=False)")),
-        ("`daily --offline --no-pages`, 1,000 sites", 1000, command(thousand, "daily", "--offline", "--no-pages")),
-        ("`report --all-sites`, 100 sites", 100, command(hundred, "report", "--all-sites")),
-        ("`status`, 1,000 sites", 1000, command(thousand, "status")),
-        ("`sites`, 1,000 sites", 1000, command(thousand, "sites")),
+    libraries = python(LIBRARIES, rounds=7)
+    many = cloned(fetched_site(folder, "two months"), 200)
+    command(many, "daily", "--offline")
+    costs = [
+        ("`daily --offline`, 200 sites", 200, with_new_reading(many, "daily", "--offline")),
+        ("`hourly --offline`, 200 sites", 200, with_new_reading(many, "hourly", "--offline")),
+        ("the same with nothing new, Python call", 200, call(many, "hourly(offline=True)")),
+        ("`status`, 200 sites", 200, command(many, "status")),
         (
-            "`export forecasts --latest --all-sites`, 1,000 sites",
-            1000,
-            command(thousand, "export", "forecasts", "--latest", "--all-sites"),
+            "`export forecasts --latest --all-sites`, 200 sites",
+            200,
+            command(many, "export", "forecasts", "--latest", "--all-sites"),
         ),
-    ):
-        each = cost.seconds / count
-        rows.append([name, cost, f"{1000 * each:.1f} ms", each / alone.seconds])
-    yield markdown(["Command", "Time, memory", "A site", "Share of one `forecast`"], rows)
-
-
-def _site(folder: Path) -> Path:
-    """A year of history, three trained models, and two months of their daily forecasts."""
-    db, models = folder / "one.db", [f"--model={model}" for model in MODELS]
-    command(db, "import", write_history(folder / "history.csv", YEAR), *PLACE)
-    command(db, "train", *models)
-    command(db, "backtest", "--from", ago(61 * DAY), "--every", DAY, *models)
-    relabel_backtests_as_live(db)
-    return db
+    ]
+    for age in ("two months", "five years"):
+        few = cloned(fetched_site(folder, age), 20)
+        command(few, "daily", "--offline")
+        costs.append(
+            (f"`daily --offline`, 20 sites of {age}", 20, with_new_reading(few, "daily", "--offline", rounds=2))
+        )
+    rows = [
+        [name, cost, f"{1000 * cost.seconds / count:.0f} ms", cost.seconds / count / libraries.seconds]
+        for name, count, cost in costs
+    ]
+    yield markdown(
+        ["Command", "Time, memory", "A site", f"Share of importing the libraries ({libraries.seconds:.2f} s)"], rows
+    )

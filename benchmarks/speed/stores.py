@@ -5,30 +5,64 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.protocol import DATA, read_history
+from benchmarks.speed.timing import Cost, command
 from tempcast.core import clock
-from tempcast.core.clock import YEAR, iso, to_datetime64
+from tempcast.core.clock import DAY, YEAR, iso, to_datetime64
+from tempcast.core.forecast import REFERENCES
 from tempcast.core.history import VARIABLES
 
 PLACE = ("--site", "here", "--lat", "-22.9", "--lon", "-47.1")
-# For each table, the columns that a clone must shift to keep its own rows apart.
-_KEYS = {
-    "sites": ["id"],
-    "history": ["site_id"],
-    "guidance_blocks": ["id", "site_id"],
-    "versions": ["id", "site_id"],
-    "weights": ["version_id"],
-    "runs": ["id", "site_id"],
-    "forecasts": ["id", "run_id", "version_id"],
-    "extremes": ["forecast_id"],
-}
+LIBRARIES = "import numpy, pydantic, rich.table, sqlite3, typer"  # what no command can start without
+AGES = {"two months": 61 * DAY, "five years": 5 * YEAR}
+
+_KEY = "paid"  # so that a fetch is not paced
+_OWN_IDS = {"id", "site_id", "run_id", "version_id", "forecast_id"}  # a clone shifts them, to keep its rows apart
+
+
+def fetched_site(folder: Path, age: str) -> Path:
+    """A copy of a store with one site that was fetched with the defaults, and has run `daily` for that long."""
+    return Path(shutil.copy(_fetched_site(folder, AGES[age]), folder / f"{age}.db"))
+
+
+@cache
+def _fetched_site(folder: Path, hours: int) -> Path:
+    db = folder / f"fetched-{hours}.db"
+    with stand_ins(_KEY), patch.dict(os.environ, TEMPCAST_OPEN_METEO_KEY=_KEY):
+        command(db, "fetch", "--site", "here", "--lat", 41.98, "--lon", -87.9, "--from", ago(hours + 21 * DAY))
+    for model in ("auto", *REFERENCES):  # past guidance does not reach back five years
+        command(
+            db,
+            "backtest",
+            "--model",
+            model,
+            "--every",
+            DAY,
+            "--from",
+            ago(min(hours, YEAR) if model == "nwp" else hours),
+        )
+    relabel_backtests_as_live(db)
+    command(db, "daily", "--offline")
+    return db
+
+
+def with_new_reading(db: Path, *arguments: object, rounds: int = 1) -> Cost:
+    """The quickest of some rounds, before each of which every site's newest temperature changes."""
+    costs = []
+    for _ in range(rounds):
+        with closing(sqlite3.connect(db)) as connection, connection:
+            connection.execute("UPDATE history SET t2m = t2m + 0.1 WHERE hour = (SELECT max(hour) FROM history)")
+        costs.append(command(db, *arguments))
+    return min(costs)
 
 
 def write_history(path: Path, hours: int, source: str = "campinas") -> Path:
@@ -42,11 +76,11 @@ def write_history(path: Path, hours: int, source: str = "campinas") -> Path:
 
 
 @contextmanager
-def stand_ins() -> Iterator[Any]:
+def stand_ins(key: str | None = None) -> Iterator[Any]:
     """Point this process and its children at the tests' loopback services. Give the one for Open-Meteo."""
     weather, open_meteo, iem = (import_module(f"tests.standins.{name}") for name in ("weather", "open_meteo", "iem"))
     series = weather.Weather(DATA.parent)
-    with open_meteo.OpenMeteo(series) as first, iem.Iem(series) as second:
+    with open_meteo.OpenMeteo(series, key=key) as first, iem.Iem(series) as second:
         os.environ.update(first.environment | second.environment)
         yield first
 
@@ -60,12 +94,15 @@ def cloned(one: Path, count: int) -> Path:
     db = Path(shutil.copy(one, one.with_name(f"{one.stem}-{count}.db")))
     with closing(sqlite3.connect(db)) as connection, connection:
         connection.execute("ATTACH ? AS one", [str(one)])
-        for table, keys in _KEYS.items():
+        tables = [name for (name,) in connection.execute("SELECT name FROM one.sqlite_master WHERE type = 'table'")]
+        for table in tables:
             names = [column[1] for column in connection.execute(f"PRAGMA table_info({table})")]
-            shifted = {key: f"{key} + 1000000 * :clone" for key in keys} | {"name": "name || :clone"}
-            values = ", ".join(shifted.get(name, f'"{name}"') for name in names)
-            clones = [{"clone": clone} for clone in range(1, count)]
-            connection.executemany(f"INSERT INTO main.{table} SELECT {values} FROM one.{table}", clones)
+            if table == "sites" or (_OWN_IDS - {"id"}) & {*names}:
+                shifted = {key: f"{key} + 1000000 * :clone" for key in _OWN_IDS}
+                shifted |= {"name": "name || :clone"} if table == "sites" else {}
+                values = ", ".join(shifted.get(name, f'"{name}"') for name in names)
+                clones = [{"clone": clone} for clone in range(1, count)]
+                connection.executemany(f"INSERT INTO main.{table} SELECT {values} FROM one.{table}", clones)
     return db
 
 
