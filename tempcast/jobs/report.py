@@ -1,5 +1,6 @@
 """Writing a site's page or its statement for a period, or every site's with an index."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 from tempcast.archive.served import newest, ranked_runs
 from tempcast.archive.situation import situation
 from tempcast.archive.workspace import Workspace
-from tempcast.core.clock import EARLIEST, LATEST, When, parse_period, to_datetime
+from tempcast.core.clock import When, parse_period
 from tempcast.core.errors import UsageError
 from tempcast.core.forecast import Kind
 from tempcast.core.progress import track
@@ -54,7 +55,7 @@ def report(
     """Write a site's page and return its path; or every site's into a folder, and return the index's."""
     sites, request = workspace.chosen_sites(site, all_sites), _Request(backtest, start, end, figures)
     _check(workspace, out, figures, all_sites=all_sites)
-    target = out or _default_folder(workspace, request, sites[0])
+    target = out or _default_folder(workspace, request)
     is_folder = out is None or all_sites or out.is_dir()
     paths = {each: target / page_name(each) if is_folder else target for each in sites}
     index = target / INDEX if all_sites else None
@@ -88,13 +89,12 @@ def _check(workspace: Workspace, out: Path | None, figures: Path | None, *, all_
         )
 
 
-def _default_folder(workspace: Workspace, request: _Request, site: Site) -> Path:
+def _default_folder(workspace: Workspace, request: _Request) -> Path:
     """A statement has a folder for its period, so that it replaces neither the site's page nor another statement."""
     if not request.is_statement:
         return workspace.settings.reports_folder
-    ends = parse_period(request.start, request.end, site.clock)
-    days = ["" if hour in (EARLIEST, LATEST) else f"{to_datetime(hour, site.clock):%Y-%m-%d}" for hour in ends]
-    name = f"{'backtest_' * request.backtest}{days[0] or 'start'}_{days[1] or 'end'}"
+    first, last = (re.split("[T ]", str(typed or "").strip().upper())[0] for typed in (request.start, request.end))
+    name = f"{'backtest_' * request.backtest}{first or 'start'}_{last or 'end'}"
     return workspace.settings.reports_folder / "statements" / name
 
 

@@ -172,7 +172,7 @@ def onset(prospect: Prospect, situation: Situation) -> str:
 def reading_line(situation: Situation, unit: Unit, as_of: Instant | None = None) -> str:
     """The newest reading and its age: now, or for a file that is read later, when the forecast was made.
 
-    Such a file passes 0 if there is no forecast, and then no age is given.
+    Such a file passes 0 to have no age given.
     """
     if not (newest := situation.newest):
         return "There is no reading yet."

@@ -81,6 +81,13 @@ def test_a_long_statement_goes_by_month_and_an_empty_one_says_so(winter, cli):
     assert "Swap them" in cli("report", "--from", "2024-02-01", "--to", "2024-01-01", code=2).stderr
 
 
+def test_a_statement_keeps_its_dates_on_a_clock_half_an_hour_off_utc(workspace, cli):
+    truth = series(daily_cycle(20))
+    store(workspace, truth, off_by(1, truth, MORNINGS[:15], kind="live"), site=replace(SITE, zone="Asia/Kolkata"))
+    text = text_of(cli("report", "--from", "2024-01-08", "--to", "2024-01-14").stdout.strip())
+    assert "from 8 January 2024 to 14 January 2024 It" in text and "All 7 days 56.0 (49.0)" in text
+
+
 def test_statements_of_all_sites_have_an_index(winter, workspace, cli):
     store(workspace, series([1.0]), site=replace(SITE, name="yard"))
     index = Path(cli("report", "--all-sites", "--from", "2024-02-20").stdout.strip())

@@ -6,6 +6,7 @@ import pytest
 import time_machine
 
 from tempcast import Tempcast
+from tempcast.archive.situation import situation
 from tempcast.jobs.scheduled import publishing
 from tests.faults.frosty import Orchard, at, document, page, write_readings
 from tests.loggers import everything
@@ -87,6 +88,18 @@ def test_a_run_for_one_site_keeps_the_whole_index_right(orchard, cli):
     orchard.daily("Sat 06:00", "--site", "orchard")
     hill = page("index").partition("a hill")[2]
     assert hill.startswith(" Stale") and "Tonight" not in hill
+
+
+def test_silence_and_doubt_are_warned_of_on_the_page_and_the_index(orchard, workspace, cli):
+    orchard.daily()
+    orchard.move_to("Wed 12:00", readings=False)
+    cli(*HOURLY)
+    assert all("silent: no reading since Wed 06:00. It last read" in text for text in (page(), page("index")))
+    orchard.truth[at("Wed 07:00") :] = 21.0
+    orchard.move_to("Thu 12:00")
+    Tempcast().hourly(offline=True)
+    doubt = situation(workspace, workspace.site()).doubts["readings"].replace("`", "")
+    assert all(doubt.split(".")[0] in text.partition("How this forecast")[0] for text in (page(), page("index")))
 
 
 def test_no_page_mixes_units_after_the_unit_changes(orchard, cli, monkeypatch):

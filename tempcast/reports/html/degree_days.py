@@ -15,7 +15,7 @@ from tempcast.reports.html.chart import Chart, Layer, date_ticks
 from tempcast.reports.html.figure import Figure
 from tempcast.reports.html.markup import Html
 from tempcast.reports.html.parts import MOST_ROWS, short_date, table
-from tempcast.reports.phrases import degree_day_total
+from tempcast.reports.phrases import counted, degree_day_total
 lazy from tempcast.verification.degree_days import DaySums
 
 _WEEK = 7 * DAY
@@ -81,6 +81,7 @@ def past_degree_days_figure(days: Sequence[DaySums], unit: Unit) -> Html:
         shown=unit.difference,
         from_zero=True,
         step=DAY,
+        note=f"{unit.difference(observed[:, at].sum()):.1f} were observed over {counted(len(days), 'day')}.",
     )
     return Figure(chart)
 

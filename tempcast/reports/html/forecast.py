@@ -1,5 +1,6 @@
 """The top of a site's page: what a person acts on, then the hours, and last how the forecast was made."""
 
+from tempcast.core.clock import HOUR
 from tempcast.core.periods import HIGH, LOW
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
 from tempcast.core.situation import Prospect, Situation
@@ -40,7 +41,9 @@ def troubles(situation: Situation, unit: Unit) -> list[str]:
 
 def reading_line(situation: Situation, unit: Unit) -> str:
     """A page is read long after it is written, so it counts the reading's age up to the forecast, not up to now."""
-    return phrases.reading_line(situation, unit, situation.issued.made_at if situation.issued else 0)
+    made_at = situation.issued.made_at if situation.issued else 0
+    fell_silent_since = situation.is_silent and situation.newest and made_at - situation.newest.at < HOUR
+    return phrases.reading_line(situation, unit, 0 if fell_silent_since else made_at)
 
 
 def tone(prospect: Prospect) -> str:

@@ -11,7 +11,7 @@ from tempcast.reports import phrases
 from tempcast.reports.files import page_name
 from tempcast.reports.html.forecast import chance, reading_line, tone, troubles
 from tempcast.reports.html.markup import Html, slot
-from tempcast.reports.html.parts import document, footer, moment, note
+from tempcast.reports.html.parts import document, footer, moment, note, warning
 
 
 def index_page(situations: Sequence[Situation], pages: Collection[str], credits: Iterable[str], unit: Unit) -> Html:
@@ -64,7 +64,7 @@ def _lines(situation: Situation, unit: Unit) -> Html:
     issued, site = situation.issued, situation.site
     made = f"Forecast made {moment(issued.made_at, site)}." if issued else "No forecast yet."
     reading = not situation.is_silent and reading_line(situation, unit)
-    warnings = [t'<span class="warning">{each}</span>' for each in troubles(situation, unit)]
+    warnings = list(map(warning, troubles(situation, unit)))
     return t"{warnings}{peaks}<small>{reading} {made}</small><small>{slot(standing_slot(site, unit))}</small>"
 
 

@@ -57,8 +57,8 @@ def note(content: Html) -> Html:
     return content and t'<p class="note">{content}</p>\n'
 
 
-def warning(content: Html) -> Html:
-    return content and t'<p class="warning">{content}</p>\n'
+def warning(sentence: str) -> Html:
+    return sentence and t'<p class="warning">{with_commands(sentence)}</p>\n'
 
 
 def bullets(lines: Iterable[Html]) -> Html:

@@ -32,7 +32,7 @@ def verdict_section(verification: Verification, unit: Unit) -> Html:
     rivals = [card for card in verification.cards if card.is_rival and verification.is_detailed(card)]
     yardsticks = " ".join(text for name, text in _YARDSTICKS.items() if name in main.rivals)
     return [
-        [warning(with_commands(each)) for each in verdict.drift_warnings(verification, unit)],
+        list(map(warning, verdict.drift_warnings(verification, unit))),
         _sentences(main, unit),
         note(f"{verdict.scope(verification)} {yardsticks}"),
         [[t"<h3>The rival {verdict.title(card)}</h3>", _sentences(card, unit)] for card in rivals if card is not main],
@@ -53,14 +53,17 @@ def scores_section(verification: Verification, unit: Unit) -> Html:
 
 
 def all_figures(verification: Verification, cards: Sequence[Scorecard], unit: Unit) -> Html:
-    """Without what stands above them for the main model."""
+    """Without what already stands above them."""
     folds = []
     for card in cards:
         is_main, tables = card is verification.main[0], Tables(card, unit)
         above = tables.rivals() if is_main else None
         shown = [score_table(each) for each in tables.shown(detailed=verification.is_detailed(card)) if each != above]
         folds.append(
-            fold(f"All figures for {verdict.title(card)}", [None if is_main else _sentences(card, unit), shown])
+            fold(
+                f"All figures for {verdict.title(card)}",
+                [None if is_main or card.is_rival else _sentences(card, unit), shown],
+            )
         )
     return folds
 

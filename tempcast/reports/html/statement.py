@@ -1,6 +1,7 @@
 """A statement: how right the forecasts of one period were, laid out for paper."""
 
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 
 from tempcast.core.clock import EARLIEST, LATEST, Hour, to_datetime
 from tempcast.core.periods import HIGH, LOW
@@ -22,19 +23,18 @@ def statement_page(statement: Statement, credits: Sequence[str], unit: Unit, *, 
     title = _title(statement)
     body = [heading(site, has_index=has_index), t'<p class="period">{title}</p>\n']
     if latest:
-        days = past_degree_days(latest, site.thresholds, statement.first, statement.last)
+        # On a clock that is half an hour off UTC, a period's last hour is 22:30.
+        days = past_degree_days(latest, site.thresholds, statement.first, statement.last + 1)
         nights, highs = (peaks_block(latest, period, site, unit) for period in (LOW, HIGH))
         cards = [each for each in scores.cards if each.name == scores.main[0].name or each.is_rival]
         body += [
             note(f"It covers the forecasts issued in that period, on the site's clock ({site.zone})."),
             verdict_section(scores, unit),
-            columns(
-                past_degree_days_table(days, "Degree days", site, unit),
-                [past_degree_days_figure(days, unit), _certainty(scores.main[0], unit)],
-            ),
-            t"<h2>Lows and highs ({unit.symbol})</h2>\n" if nights or highs else None,
-            columns(nights, highs),
+            columns(_certainty(scores.main[0], unit), past_degree_days_figure(days, unit)),
             scores_section(scores, unit),
+            t"<h2>Day by day</h2>\n" if days or nights or highs else None,
+            past_degree_days_table(days, "Degree days", site, unit),
+            columns(nights, highs),
             all_figures(scores, cards, unit),
         ]
     else:
@@ -76,8 +76,8 @@ def _certainty(scores: Scorecard, unit: Unit) -> Html:
 
 def _title(statement: Statement) -> str:
     def when(hour: Hour, usual: int) -> str:
-        time = to_datetime(hour, statement.site.clock)
-        return long_date(time) + (f" {time:%H:%M}" if time.hour != usual else "")
+        time = to_datetime(hour, statement.site.clock) + timedelta(minutes=59)  # undoes the flooring to a UTC hour
+        return long_date(time) + (f" {time:%H}:00" if time.hour != usual else "")
 
     start = "" if statement.first == EARLIEST else f" from {when(statement.first, 0)}"
     end = "" if statement.last == LATEST else f" to {when(statement.last, 23)}"
