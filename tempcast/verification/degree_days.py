@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tempcast.core.arrays import Floats
-from tempcast.core.clock import DAY, LATEST, Hour, to_datetime
+from tempcast.core.clock import DAY, Hour, to_datetime
 from tempcast.core.forecast import LEVELS
 from tempcast.core.periods import MOST_MISSING_HOURS
 from tempcast.core.site import Thresholds
@@ -27,7 +27,7 @@ class DaySums(NamedTuple):
     forecast: Floats  # by the last forecast that had the whole day ahead, and NaN if none had
 
 
-def past_degree_days(latest: Latest, thresholds: Thresholds, first: Hour, last: Hour = LATEST) -> list[DaySums]:
+def past_degree_days(latest: Latest, thresholds: Thresholds, first: Hour, last: Hour) -> list[DaySums]:
     """Of the whole days from `first` to `last` that were observed. A missing hour or two is interpolated."""
     history, forecasts = latest.truth.history, latest.nearby
     first, last = max(first, history.start), min(last, history.end)

@@ -43,9 +43,11 @@ def test_a_backtest_stands_in_with_its_label_until_the_live_record_can_be_judged
     truth = series(daily_cycle(73))
     site = store(workspace, truth, off_by(2, truth, MORNINGS[:30]))
     for days, stands_in in ((0, True), (5, True), (30, False)):
-        store(workspace, truth, off_by(1, truth, MORNINGS[40:][:days], kind="live"), site=site) if days else None
+        if days:
+            store(workspace, truth, off_by(1, truth, MORNINGS[40:][:days], kind="live"), site=site)
         text, index = text_of(cli("report").stdout.strip()), text_of("store-reports/index.html")
         assert ("In a backtest" in text) == ("Off by 2.0 °C" in text) == ("of a backtest" in index) == stands_in
+        assert ("Fri 2 Feb 8.0 (6.0)" in text) == (days == 0)  # the backtest's last week
         assert ("Off by 1.0 °C" in text) == bool(days) and "Nothing to score" not in text
 
 

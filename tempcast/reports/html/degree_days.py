@@ -1,5 +1,6 @@
 """Degree days, coming and past. A kind that stays at nought all through is left out of a table."""
 
+import shlex
 from collections.abc import Sequence
 from datetime import date, datetime
 from itertools import groupby
@@ -32,7 +33,8 @@ def coming_degree_days(situation: Situation, unit: Unit) -> Html:
         for day in days
     ]
     rows += [_bold([f"All {len(days)} days", *(f"{sums[kind]:.1f}" for kind in kinds)])] * (len(days) > 1)
-    longer = t" For the week ahead: <code>tempcast sites set --hours {_WEEK}</code>." if site.horizon < _WEEK else None
+    command = f"tempcast sites set {shlex.quote(site.name)} --hours {_WEEK}"
+    longer = t" For the week ahead: <code>{command}</code>." if situation.is_live and site.horizon < _WEEK else None
     title = f"Degree days ahead ({unit.symbol}·days)"
     return table(["", *map(str.title, kinds)], rows, title, [_bases(site, kinds, unit), longer])
 

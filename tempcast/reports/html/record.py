@@ -76,7 +76,8 @@ def sources_section(site: Site) -> Html:
 def _lately(latest: Latest, site: Site, unit: Unit) -> Html:
     which = " of the backtest" if latest.forecasts.run.kind == "backtest" else ""
     nights, days = (peaks_block(latest, period, site, unit) for period in (LOW, HIGH))
-    week = past_degree_days(latest, site.thresholds, latest.forecasts.issued[-1] - (_WEEK + 1) * DAY)[-_WEEK:]
+    last = int(latest.forecasts.issued[-1])
+    week = past_degree_days(latest, site.thresholds, last - (_WEEK + 1) * DAY, last + 2 * DAY)[-_WEEK:]
     return [
         nights and [t"<h2>The last nights{which}</h2>\n", columns(*nights)],
         t"<h2>The last days{which}</h2>\n",

@@ -71,7 +71,7 @@ def _certainty(scores: Scorecard, unit: Unit) -> Html:
         "Other weeks of the same season would give somewhat other figures, and the interval allows for that. "
         f"It takes forecasts from {FEWEST_WEEKS} different weeks."
     )
-    return table(["", "Found", "95% interval"], rows, "How sure is the verdict?", remark)
+    return table(["", "Found", "95% interval"], rows, f"How sure is the verdict on {scores.name}?", remark)
 
 
 def _title(statement: Statement) -> str:
