@@ -1,6 +1,6 @@
 """From a trained version to forecasts. Backtests and live forecasts both come through here, and nothing is stored."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Self
@@ -13,7 +13,7 @@ from tempcast.core.clock import HOUR, Instant
 from tempcast.core.ensemble import Ensemble
 from tempcast.core.errors import TempcastError
 from tempcast.core.forecast import EXTREME, LEVELS, Forecasts, Run
-from tempcast.core.prediction import NORMAL, WITHOUT_READINGS, Prediction
+from tempcast.core.prediction import NORMAL, WITHOUT_READINGS, Prediction, join
 from tempcast.core.record import Record
 from tempcast.core.site import Site
 from tempcast.core.uncertainty import ensembles
@@ -133,7 +133,7 @@ class Forecaster:
             for name in lineup.references
         }
         # The model `nwp` fills in where guidance is missing. As a yardstick, raw guidance must keep its gaps.
-        references["nwp"] = np.concatenate([batch.guidance().mean for batch in _batches(cases)])
+        references["nwp"] = np.concatenate([batch.guidance().mean for batch in cases.batches(_BATCH)])
         groups = list(ensembles(trained.errors, issued, prediction))
         moist = _humidity(with_week, prediction.mean, record.site)
         return Draft(cases, trained.version.id, prediction, groups, references, moist)
@@ -162,7 +162,7 @@ def _widened(prediction: Prediction, cases: Cases) -> Prediction:
 
 def predict_one(lineup: Lineup, name: str, state: State, cases: Cases) -> Prediction:
     """One model's forecast, in batches of bounded size, checked, and with a regime for every case."""
-    prediction = join([lineup.models[name].predict(state, batch) for batch in _batches(cases)])
+    prediction = join([lineup.models[name].predict(state, batch) for batch in cases.batches(_BATCH)])
     for values in (prediction.mean, prediction.spread):
         if values is not None and not (values.shape == cases.valid.shape and np.isfinite(values).all()):
             raise TempcastError(
@@ -174,23 +174,7 @@ def predict_one(lineup: Lineup, name: str, state: State, cases: Cases) -> Predic
     return replace(prediction, regime=np.where(unread & (regime == NORMAL), WITHOUT_READINGS, regime))
 
 
-def join(parts: Sequence[Prediction]) -> Prediction:
-    """Predictions for successive cases as one."""
-    first = parts[0]
-    return replace(
-        first,
-        mean=np.concatenate([part.mean for part in parts]),
-        spread=None if first.spread is None else np.concatenate([np.asarray(part.spread) for part in parts]),
-        regime=None if first.regime is None else np.concatenate([np.asarray(part.regime) for part in parts]),
-        explanation={name: np.concatenate([part.explanation[name] for part in parts]) for name in first.explanation},
-    )
-
-
 def _humidity(cases: Cases, t2m: Floats, site: Site) -> Humidity:
     batches = (slice(start, start + _BATCH) for start in range(0, len(cases), _BATCH))
     parts = [vars(forecast_humidity(cases[rows], t2m[rows], site.elevation)).values() for rows in batches]
     return Humidity(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _batches(cases: Cases) -> Iterator[Cases]:
-    return (cases[start : start + _BATCH] for start in range(0, len(cases), _BATCH))
