@@ -83,7 +83,7 @@ def past_degree_days_figure(days: Sequence[DaySums], unit: Unit) -> Html:
         shown=unit.difference,
         from_zero=True,
         step=DAY,
-        note=f"{unit.difference(observed[:, at].sum()):.1f} were observed over {counted(len(days), 'day')}.",
+        note=f"{unit.difference(float(observed[:, at].sum())):.1f} were observed over {counted(len(days), 'day')}.",
     )
     return Figure(chart)
 
