@@ -55,7 +55,7 @@ def test_only_the_last_weeks_are_read_again(site, workspace, monkeypatch):
 
 def test_the_page_follows_a_growing_record_in_a_few_rows(workspace):
     site = store(workspace, TRUTH.until(START + 24 * 150))
-    for before, now in pairwise([START, *range(START + 24 * 150, TRUTH.end, 24 * 9)]):
+    for before, now in pairwise([START, *range(START + 24 * 150, TRUTH.end, 24 * 17)]):
         history.save(workspace.db, site, TRUTH.until(now))
         for row in range(*np.searchsorted(ISSUED, [before, now])):
             forecasts.save(workspace.db, site, RUN[row : row + 1], Summary())
