@@ -1,18 +1,21 @@
 """What a single forecast starts from: its issue hour, and the few weeks of data before it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
-from tempcast.core.clock import DAY, When, iso, parse_hour
+from tempcast.core.clock import DAY, HOUR, LATEST, Hour, Instant, When, iso, parse_hour
 from tempcast.core.errors import NoRecentReading, TempcastError, UsageError
-from tempcast.core.record import Record
+from tempcast.core.record import LEAD_IN, Record
 from tempcast.core.site import Site
 from tempcast.engine.issuing import Moment
 from tempcast.engine.lineup import Lineup
 from tempcast.store import guidance
 
 OLDEST_READING = DAY
+LOOK_BACK = 3 * DAY  # the readings that people are told of
 
 
 def check_clock(workspace: Workspace, site: Site) -> None:
@@ -24,20 +27,41 @@ def check_clock(workspace: Workspace, site: Site) -> None:
         )
 
 
-def live_moment(workspace: Workspace, site: Site, lineup: Lineup) -> Moment:
-    """With guidance a forecast starts now. Without, it starts at the last reading, which must be recent."""
-    made_at, now = clock.now(), clock.current_hour()
-    if lineup.guided and workspace.has_current_guidance(site):
-        return Moment("live", now, made_at)
-    last = workspace.last_reading(site)
-    if now - last >= OLDEST_READING:
-        doubt = workspace.record_at(site, made_at, last).told_doubts(now).get("readings")
-        advice = doubt or "Fetch or import newer data, or add --at last to forecast from that hour."
-        raise NoRecentReading(
-            f"The last reading of {site.name} is from {iso(last)}, {now - last:,} hours ago, and "
-            f"{'there is no current guidance' if lineup.guided else f'{lineup.name} uses no guidance'}. {advice}"
-        )
-    return Moment("live", last, made_at)
+@dataclass(frozen=True)
+class Present:
+    """A site at one instant. Reading and judging its last weeks is slow, so all that needs them shares one record."""
+
+    workspace: Workspace
+    site: Site
+    lineups: Sequence[Lineup] = ()  # the models that are to forecast
+    now: Instant = field(default_factory=clock.now)
+
+    @cached_property
+    def last_stored(self) -> Hour:
+        """The newest hour with a temperature, trusted or not; this hour if there is none."""
+        span = self.workspace.reading_span(self.site)
+        return min(span[1] if span else LATEST, self.now // HOUR)
+
+    @cached_property
+    def record(self) -> Record:
+        window, guidance_hours = _windows(self.lineups)
+        start = min(self.last_stored - LOOK_BACK, self.now // HOUR - OLDEST_READING - window)
+        return self.workspace.record_at(self.site, self.now, start, guidance_hours)
+
+    def moment(self, lineup: Lineup) -> Moment:
+        """With guidance a forecast starts now. Without, it starts at the last reading, which must be recent."""
+        site, hour = self.site, self.now // HOUR
+        if lineup.guided and self.workspace.has_current_guidance(site):
+            return Moment("live", hour, self.now)
+        last = int(self.record.truth.observed.max(initial=self.workspace.span(site)[1] - LEAD_IN))
+        if hour - last >= OLDEST_READING:
+            doubt = self.record.told_doubts(hour).get("readings")
+            advice = doubt or "Fetch or import newer data, or add --at last to forecast from that hour."
+            raise NoRecentReading(
+                f"The last reading of {site.name} is from {iso(last)}, {hour - last:,} hours ago, and "
+                f"{'there is no current guidance' if lineup.guided else f'{lineup.name} uses no guidance'}. {advice}"
+            )
+        return Moment("live", last, self.now)
 
 
 def past_moment(workspace: Workspace, site: Site, at: When) -> Moment:
@@ -53,8 +77,14 @@ def past_moment(workspace: Workspace, site: Site, at: When) -> Moment:
 
 
 def read_inputs(workspace: Workspace, site: Site, lineups: Sequence[Lineup], moments: Sequence[Moment]) -> Record:
-    """One record that serves all of these models, each at its moment."""
-    needs = [model.needs for lineup in lineups for model in lineup.models.values()]
-    start = min(moment.issued for moment in moments) - max(each.window for each in needs)
-    guidance_hours = max((each.window for each in needs if each.guidance), default=0)
+    """For hindcasts: one record that serves all of these models, each at its moment."""
+    window, guidance_hours = _windows(lineups)
+    start = min(moment.issued for moment in moments) - window
     return workspace.record_at(site, max(moment.known_by for moment in moments), start, guidance_hours)
+
+
+def _windows(lineups: Sequence[Lineup]) -> tuple[int, int]:
+    """The past hours of readings and of guidance that these models read."""
+    needs = [model.needs for lineup in lineups for model in lineup.models.values()]
+    readings = max((each.window for each in needs), default=0)
+    return readings, max((each.window for each in needs if each.guidance), default=0)

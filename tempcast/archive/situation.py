@@ -6,39 +6,38 @@ from statistics import median_low
 
 import numpy as np
 
+from tempcast.archive.inputs import LOOK_BACK, Present
 from tempcast.archive.served import LONGEST_FRESH, served, stale_at
 from tempcast.archive.workspace import Workspace
 from tempcast.core import clock
 from tempcast.core.arrays import carry_forward
 from tempcast.core.clock import DAY, HOUR, Hour, Instant
-from tempcast.core.errors import TempcastError
 from tempcast.core.periods import LOW
 from tempcast.core.quality import LIMITS
 from tempcast.core.record import Record
 from tempcast.core.site import Site
-from tempcast.core.situation import Prospect, Reading, Situation
+from tempcast.core.situation import Prospect, Reading, Sensed, Situation
 from tempcast.core.summary import Issued
 from tempcast.engine.situating import situate
 from tempcast.store import credits, forecasts, recent_readings, servings
 lazy from tempcast.engine.alerting import SPELL, SPELL_CHANCE
 
-_LOOK_BACK = 3 * DAY
 _MISSED_READINGS = 3  # in a row, that make a silence
 _FEWEST_WAITS = 3  # between uploads, to tell how often they come
 _A_DAY, _SAME_TIME, _CLOCKS_DIFFER = DAY * HOUR, 2 * HOUR, 300  # seconds
 _LIMITS = LIMITS["t2m"]
 
 
-def situation(workspace: Workspace, site: Site, issued: Issued | None = None) -> Situation:
-    """With the served forecast, or with another. A hindcast is seen from its own hour."""
+def situation(
+    workspace: Workspace, site: Site, issued: Issued | None = None, sensed: Sensed | None = None
+) -> Situation:
+    """With the served forecast, or with another. A hindcast is seen from its own hour.
+
+    Whoever has just forecast can pass on what it `sensed`, to save reading that again.
+    """
     hindcast = issued if issued and issued.forecast.run.kind == "hindcast" else None
     now = hindcast.made_at if hindcast else clock.now()
-    try:
-        last = min(workspace.span(site)[1], now // HOUR)
-    except TempcastError:  # the site has no readings yet
-        last = now // HOUR
-    record = workspace.record_at(site, now, last - _LOOK_BACK)
-    readings, doubts = _readings(workspace, record, last, now), record.told_doubts(now // HOUR)
+    readings, doubts = sensed or sense(Present(workspace, site, now=now))
     owed = credits.of(workspace.db, site)
     if hindcast:
         return replace(situate(site, now, hindcast, readings, doubts), credits=owed)
@@ -46,6 +45,11 @@ def situation(workspace: Workspace, site: Site, issued: Issued | None = None) ->
     stale = issued.made_at + LONGEST_FRESH if issued else stale_at(workspace, site)
     live = situate(site, now, issued or served(workspace, site), readings, doubts, stale, silent_after)
     return replace(live, credits=owed)
+
+
+def sense(present: Present) -> Sensed:
+    record, now = present.record, present.now
+    return Sensed(_readings(present.workspace, record, present.last_stored, now), record.told_doubts(now // HOUR))
 
 
 def spell_before(workspace: Workspace, now: Situation, prospect: Prospect) -> float | None:
@@ -65,14 +69,14 @@ def spell_before(workspace: Workspace, now: Situation, prospect: Prospect) -> fl
 
 def _readings(workspace: Workspace, record: Record, last: Hour, now: Instant) -> tuple[Reading, ...]:
     """Every possible reading that the user has not excluded: at its own instant where that is known, else hourly."""
-    site, hours = record.site, np.arange(last - _LOOK_BACK, last + 1)
+    site, hours = record.site, np.arange(last - LOOK_BACK, last + 1)
     trusted, stored = record.truth.t2m_at(hours), record.history.t2m_at(hours)
     at, t2m, is_trusted = hours * HOUR, np.where(np.isnan(trusted), stored, trusted), np.isfinite(trusted)
 
     raw = recent_readings.load(workspace.db, site, int(at[0]))
     raw = raw.where((raw.instants <= now + _CLOCKS_DIFFER) & np.isfinite(raw["t2m"]))
     # A reading between hours is trusted if the hours around it are, and it is no leap from them.
-    nearest = np.minimum((raw.instants + HOUR // 2) // HOUR - hours[0], _LOOK_BACK)
+    nearest = np.minimum((raw.instants + HOUR // 2) // HOUR - hours[0], LOOK_BACK)
     leap = np.abs(raw["t2m"] - carry_forward(trusted)[0][nearest]) > _LIMITS.spike
     raw_trusted = (is_trusted | np.isnan(stored))[nearest] & ~leap
     hourly = ~np.isin(np.arange(len(hours)), nearest)

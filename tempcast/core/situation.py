@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from tempcast.core.clock import DAY, HOUR, Hour, Instant
 from tempcast.core.periods import LOW, Period
@@ -15,6 +16,11 @@ class Reading:
     at: Instant
     t2m: float
     trusted: bool  # False if quality control leaves it out
+
+
+class Sensed(NamedTuple):
+    readings: tuple[Reading, ...]  # of the last days
+    doubts: dict[str, str]  # in words, under their subjects
 
 
 @dataclass(frozen=True)

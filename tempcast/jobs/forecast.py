@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from tempcast.archive.basis import digest_of, is_current, keep_live
-from tempcast.archive.inputs import check_clock, live_moment, past_moment, read_inputs
+from tempcast.archive.inputs import Present, check_clock, past_moment, read_inputs
 from tempcast.archive.models import live_forecaster, main_models, training_record, usable
 from tempcast.archive.served import newest, serve, served
-from tempcast.archive.situation import situation
+from tempcast.archive.situation import sense, situation
 from tempcast.archive.workspace import Workspace
 from tempcast.core.clock import DAY, EARLIEST, HOUR, Hour, When, iso
 from tempcast.core.errors import TempcastError, UsageError
@@ -56,22 +56,20 @@ def forecast(workspace: Workspace, site: Site, question: Question) -> Situation:
     model, hours = model_name(question.model), check_hours(site.horizon if question.hours is None else question.hours)
     if question.at is not None:
         moment = past_moment(workspace, site, question.at)
-        stored: Forecaster | None = _for_hindcast(workspace, site, model, hours, moment.issued)
-    else:
-        site = site if question.offline else _refreshed(workspace, site)
-        check_clock(workspace, site)
-        stored = live_forecaster(workspace, site, model, hours)
-        # This can refuse, so it comes before any time is spent on training.
-        moment = live_moment(workspace, site, stored.lineup if stored else Lineup.of(model))
-    if not (stored and stored.trained.horizon >= hours):
-        stored = Forecaster.of(keep(workspace, site, completing_job(workspace, site, model, hours, stored)()))
+        stored = _for_hindcast(workspace, site, model, hours, moment.issued)
+        stored = stored if stored.trained.horizon >= hours else _completed(workspace, site, model, hours, stored)
+        record = read_inputs(workspace, site, [stored.lineup], [moment])
+        return situation(workspace, site, _look(workspace, record, stored, moment, hours, question.below))
 
-    is_look = hours != site.horizon or question.below not in ((), (site.thresholds.frost,))
-    if moment.kind == "live" and not is_look:
-        return _own_forecast(workspace, site, stored, moment)
-    return _look(
-        workspace, read_inputs(workspace, site, [stored.lineup], [moment]), stored, moment, hours, question.below
-    )
+    site = site if question.offline else _refreshed(workspace, site)
+    check_clock(workspace, site)
+    stored = _for_now(workspace, site, model, hours)
+    present = Present(workspace, site, [stored.lineup])
+    moment = present.moment(stored.lineup)
+    if hours == site.horizon and question.below in ((), (site.thresholds.frost,)):
+        return _own_forecast(present, stored, moment)
+    look = _look(workspace, present.record, stored, moment, hours, question.below)
+    return situation(workspace, site, look, sense(present))
 
 
 def track_record(workspace: Workspace, site: Site, model: str) -> RecentScore | None:
@@ -92,16 +90,29 @@ def follow_settings(workspace: Workspace, site: Site) -> None:
                 forecast(workspace, site, Question(model, offline=True))
 
 
-def _own_forecast(workspace: Workspace, site: Site, forecaster: Forecaster, moment: Moment) -> Situation:
+def _for_now(workspace: Workspace, site: Site, model: str, hours: int) -> Forecaster:
+    stored = live_forecaster(workspace, site, model, hours)
+    if stored and stored.trained.horizon >= hours:
+        return stored
+    # This can refuse, so it comes before any time is spent on training.
+    Present(workspace, site).moment(stored.lineup if stored else Lineup.of(model))
+    return _completed(workspace, site, model, hours, stored)
+
+
+def _completed(workspace: Workspace, site: Site, model: str, hours: int, stored: Forecaster | None) -> Forecaster:
+    return Forecaster.of(keep(workspace, site, completing_job(workspace, site, model, hours, stored)()))
+
+
+def _own_forecast(present: Present, forecaster: Forecaster, moment: Moment) -> Situation:
     """At the site's own horizon and threshold. Within the hour, and with nothing new, that is the stored one."""
+    workspace, site = present.workspace, present.site
     model, digest = forecaster.lineup.name, digest_of(workspace, site)
     if not is_current(workspace, site, model, digest, within=moment.made_at % HOUR + 1):
-        record = read_inputs(workspace, site, [forecaster.lineup], [moment])
-        keep_live(workspace, issue(forecaster, record, moment, site.horizon), digest)
+        keep_live(workspace, issue(forecaster, present.record, moment, site.horizon), digest)
     if not _is_main(workspace, site, model):
-        return situation(workspace, site, newest(workspace, site, Run(model)))
+        return situation(workspace, site, newest(workspace, site, Run(model)), sense(present))
     has_changed = serve(workspace, site, model, "forecast")
-    now = situation(workspace, site)
+    now = situation(workspace, site, sensed=sense(present))
     if has_changed:
         republish(workspace, now)
     return now
@@ -109,7 +120,7 @@ def _own_forecast(workspace: Workspace, site: Site, forecaster: Forecaster, mome
 
 def _look(
     workspace: Workspace, record: Record, forecaster: Forecaster, moment: Moment, hours: int, below: tuple[float, ...]
-) -> Situation:
+) -> Issued:
     """A hindcast, or a live forecast at another horizon or threshold. It is stored apart, with the site's threshold."""
     site, issued = record.site, issue(forecaster, record, moment, hours)
     answer = issue(forecaster, record, moment, hours, below) if below else issued
@@ -117,7 +128,7 @@ def _look(
     forecast_id = forecasts.save(workspace.db, site, replace(issued.forecast, run=run), issued.summary)
     kept = forecasts.load_one(workspace.db, site, forecast_id).forecast
     extras = {**kept.extras, "chance_below": answer.forecast.extras["chance_below"]}
-    return situation(workspace, site, Issued(site, replace(kept, extras=extras), answer.summary))
+    return Issued(site, replace(kept, extras=extras), answer.summary)
 
 
 def _is_main(workspace: Workspace, site: Site, model: str) -> bool:

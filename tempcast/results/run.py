@@ -9,7 +9,7 @@ from tempcast.core.attempts import attempt
 from tempcast.core.errors import TempcastError
 from tempcast.core.recent_score import RecentScore
 from tempcast.core.site import Site
-from tempcast.core.situation import Situation
+from tempcast.core.situation import Sensed, Situation
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +46,7 @@ class SiteLog:
     models: list[str] = field(default_factory=list)  # those with a current forecast; the first is the main one
     new: int = 0  # forecasts stored
     skipped: list[str] = field(default_factory=list)  # models that lacked a recent reading
+    sensed: Sensed | None = None  # while forecasting
     situation: Situation | None = None
     alerts: int = 0
     score: RecentScore | None = None

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 
 from tempcast.archive.basis import digest_of, is_current, keep_live
-from tempcast.archive.inputs import live_moment, read_inputs
+from tempcast.archive.inputs import Present
 from tempcast.archive.models import main_models
 from tempcast.archive.served import serve, shelf_life
+from tempcast.archive.situation import sense
 from tempcast.archive.workspace import Workspace
 from tempcast.core.attempts import attempt
 from tempcast.core.errors import NoRecentReading
@@ -18,7 +19,7 @@ from tempcast.engine.training import extension_for
 from tempcast.jobs.scheduled.training import Pair
 from tempcast.parallel.batch import Outcome, each_pair
 from tempcast.parallel.workers import Workers
-from tempcast.results.run import RunLog
+from tempcast.results.run import RunLog, SiteLog
 from tempcast.store import versions
 from tempcast.store.database import transaction
 
@@ -37,7 +38,7 @@ def issue_all(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run
 
     @lru_cache(maxsize=1)
     def jobs_of(site: Site) -> dict[str, _Issuing | Exception]:
-        return _jobs(workspace, site, due[site])
+        return _jobs(workspace, site, due[site], run[site])
 
     def prepare(site: Site, model: str) -> _Issuing:
         if isinstance(issuing := jobs_of(site)[model], Exception):
@@ -54,19 +55,18 @@ def issue_all(workspace: Workspace, pairs: Sequence[Pair], workers: Workers, run
             serve(workspace, site, main[0], run.job)
 
 
-def _jobs(workspace: Workspace, site: Site, models: Sequence[str]) -> dict[str, _Issuing | Exception]:
+def _jobs(workspace: Workspace, site: Site, models: Sequence[str], log: SiteLog) -> dict[str, _Issuing | Exception]:
     """For each model, its forecast as a job that can run anywhere, or why it has none. The data is read once."""
     with transaction(workspace.db):  # or an update by another run could delete the weights in between
         newest = filter(None, (versions.newest(workspace.db, site, model) for model in models))
         trained = [versions.load(workspace.db, version, extension_for(site.horizon)) for version in newest]
     forecasters = list(map(Forecaster.of, trained))
-    moments = [attempt(partial(live_moment, workspace, site, each.lineup)) for each in forecasters]
-    possible = [moment for moment in moments if not isinstance(moment, Exception)]
-    record = cache(partial(read_inputs, workspace, site, [each.lineup for each in forecasters], possible))
+    present = Present(workspace, site, [each.lineup for each in forecasters])
+    moments, log.sensed = [attempt(partial(present.moment, each.lineup)) for each in forecasters], sense(present)
     return {
         each.lineup.name: moment
         if isinstance(moment, Exception)
-        else partial(issue, each, record(), moment, site.horizon)
+        else partial(issue, each, present.record, moment, site.horizon)
         for each, moment in zip(forecasters, moments, strict=True)
     }
 

@@ -87,7 +87,7 @@ def _is_ready(workspace: Workspace, site: Site) -> bool:
 
 
 def _take_stock(workspace: Workspace, site: Site, run: RunLog) -> Situation:
-    now = situation(workspace, site)
+    now = situation(workspace, site, sensed=run[site].sensed)
     for subject, doubt in now.doubts.items():
         run.warn(site, f"doubtful {subject}", doubt)
     if now.is_silent and any(each.at_risk and each.position <= 0 for each in now.prospects):
