@@ -14,25 +14,24 @@ _UNITS = 32  # in each direction
 class BilstmNetwork(Network):
     def __init__(self, shape: Shape, *, over_features: bool, over_time: bool) -> None:
         super().__init__(2 * _UNITS, shape)
-        self.shape = shape
         self.feature_attention = FeatureAttention(shape.importance) if over_features else None
         self.lstm = nn.LSTM(shape.channels, _UNITS, 3, batch_first=True, dropout=DROPOUT, bidirectional=True)
         self.time_attention = KeyValueAttention(2 * _UNITS) if over_time else None
         self.dropout = nn.Dropout(DROPOUT)
 
-    def summarise(self, window: Tensor) -> tuple[Tensor, Explanation]:
+    def encode(self, window: Tensor) -> tuple[Tensor, Tensor, Explanation]:
         explanation = {}
         if self.feature_attention:
-            weather, time = window.tensor_split([self.shape.variables], dim=-1)
+            weather, others = window.tensor_split([self.shape.variables], dim=-1)
             weather, weights = self.feature_attention(weather)
-            window = torch.cat([self.shape.gain * weather, time], dim=-1)
+            window = torch.cat([self.shape.gain * weather, others], dim=-1)
             explanation["feature_attention"] = weights.mean(dim=1)
         states, (last_states, _) = self.lstm(window)
         if self.time_attention:
             summary, explanation["attention"] = self.time_attention(states)
         else:
             summary = torch.cat([last_states[-2], last_states[-1]], dim=-1)
-        return self.dropout(summary), explanation
+        return self.dropout(summary), states, explanation
 
 
 class Bilstm(NeuralModel):

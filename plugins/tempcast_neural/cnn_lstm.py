@@ -27,16 +27,17 @@ class CnnLstmNetwork(Network):
         self.attention = TimeAttention(2 * _UNITS)
         self.dropout = nn.Dropout(DROPOUT)
 
-    def summarise(self, window: Tensor) -> tuple[Tensor, Explanation]:
+    def encode(self, window: Tensor) -> tuple[Tensor, Tensor, Explanation]:
         states, _ = self.lstm(self.convolutions(window.mT).mT)
         summary, weights = self.attention(states)
-        return self.dropout(summary), {"attention": weights.repeat_interleave(_POOL, dim=1) / _POOL}
+        states, weights = (pooled.repeat_interleave(_POOL, dim=1) for pooled in (states, weights))
+        return self.dropout(summary), states, {"attention": weights / _POOL}
 
 
 class CnnLstmAttention(NeuralModel):
     window = 3 * DAY
     study = CNN_STUDY
-    tuned_cases = 3_000
+    tuned_cases, guided_cases = 3_000, 2_000
 
     def build(self, shape: Shape) -> Network:
         return CnnLstmNetwork(shape)

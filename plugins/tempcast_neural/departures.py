@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, Ints, carry_forward
+from tempcast.core.arrays import Floats, Ints, carry_forward, or_zero
 from tempcast.core.climate import fit_climate, normal_at
 from tempcast.core.clock import DAY, YEAR
-from tempcast.plugin import Cases
+from tempcast.plugin import Cases, State
 from tempcast_neural.recipe import readings
 
 WEEK, MONTH = 7 * DAY, 30 * DAY
@@ -32,10 +32,14 @@ class Departures:
     climate: Floats  # see climate_table
     seasonal: bool  # whether the climate has an annual cycle
 
+    @classmethod
+    def of(cls, state: State, cases: Cases) -> Departures:
+        return cls(cases, state.facts["variables"], state.arrays["climate"], state.facts["annual"])
+
     @cached_property
     def level(self) -> Floats:
         """(cases, variables). Without an annual cycle it alone follows the seasons, so it must lag less."""
-        return _or_zero(self._off_climate(MONTH if self.seasonal else WEEK, 0))
+        return or_zero(self._off_climate(MONTH if self.seasonal else WEEK, 0))
 
     def hourly(self, hours: int) -> Floats:
         """(cases, hours, variables), up to the issue hour."""
@@ -44,12 +48,12 @@ class Departures:
         departures: Floats = readings(self.cases, self.variables, hours) - normal
         gappy = np.isnan(departures).any(axis=(1, 2))
         carried, age = carry_forward(departures[gappy], axis=1)
-        departures[gappy] = _or_zero(carried) * _FADING**age
+        departures[gappy] = or_zero(carried) * _FADING**age
         return departures
 
     def mean(self, hours: int, before: int) -> Floats:
         """(cases, variables), over whole days that end as in `Cases.past_mean`."""
-        return _or_zero(self._off_climate(hours, before) - self.level)
+        return or_zero(self._off_climate(hours, before) - self.level)
 
     def normal_ahead(self) -> Floats:
         """The normal temperature at each lead, (cases, horizon)."""
@@ -67,7 +71,3 @@ class Departures:
 
 def _day_of_year(hours: Ints) -> Ints:
     return hours % YEAR // DAY
-
-
-def _or_zero(values: Floats) -> Floats:
-    return np.where(np.isnan(values), 0, values)

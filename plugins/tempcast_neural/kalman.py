@@ -37,13 +37,10 @@ class BilstmKalman(Bilstm):
         observed = window[:, starts[:, None] + cases.leads]
 
         rows, days = np.nonzero(~np.isnan(window[:, starts]))
-        earlier = replace(cases[rows], issued=cases.issued[rows] - _REACH + starts[days], window=cases.window - _REACH)
-        # A replay needs a reading at its own issue hour. None of its inputs is then withheld, so cases can share it.
-        usable = np.flatnonzero(~np.isnan(earlier.past("t2m", 1)[:, 0]))
-        _, distinct, copies = np.unique(earlier.issued[usable], return_index=True, return_inverse=True)
         forecasts = np.full(observed.shape, np.nan, np.float32)
-        if len(usable):
-            forecasts[rows[usable], days[usable]] = super().predict(state, earlier[usable[distinct]]).mean[copies]
+        if len(rows):
+            earlier, positions = cases[rows].earlier(_REACH - starts[days])
+            forecasts[rows, days] = super().predict(state, earlier).mean[positions]
         return (forecasts - observed).swapaxes(0, 1)
 
 
@@ -70,7 +67,8 @@ def track_bias(errors: Floats) -> Floats:
 
 def without_last_fortnight(data: Split) -> Split:
     """The filter would learn nothing from errors on hours that the network was trained on."""
-    cases = data.train.cases
+    if not len(cases := data.train.cases):
+        return data
     last = data.validation.cases.issued.max(initial=cases.issued.max())
     newest = max(last - _REACH - cases.horizon, np.median(cases.issued))  # a short history keeps half of its cases
     return replace(data, train=data.train[cases.issued <= newest])

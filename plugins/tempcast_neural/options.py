@@ -11,7 +11,8 @@ from tempcast_neural.schedule import Schedule
 
 class NeuralOptions(Options):
     recipe: Literal["tuned", "paper"] = "tuned"
-    network: bool = True  # false leaves the tuned recipe's climate and linear skip alone
+    network: bool = True  # false leaves the tuned recipe's baseline alone
+    guidance: bool = True  # false keeps the tuned recipe to the site's history
     seed: int = Field(default=0, ge=0, lt=2**32)
     # These three default to the recipe's own.
     epochs: int | None = Field(default=None, ge=1, le=1000)
@@ -22,6 +23,8 @@ class NeuralOptions(Options):
     def _leaves_a_model(self) -> Self:
         if self.recipe == "paper" and not self.network:
             raise ValueError("network=false needs recipe=tuned, since the paper recipe is nothing but its network")
+        if self.recipe == "paper" and self.guidance and "guidance" in self.model_fields_set:
+            raise ValueError("guidance=true needs recipe=tuned, since the papers use a site's history alone")
         return self
 
     def applied_to(self, schedule: Schedule) -> Schedule:

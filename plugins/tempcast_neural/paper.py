@@ -7,12 +7,12 @@ import numpy as np
 
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.clock import to_datetime64
-from tempcast.plugin import Cases, Examples, Needs, Split, State
+from tempcast.plugin import Cases, Examples, Prediction, Split, State
 from tempcast_neural import scaling
 from tempcast_neural.forest import Forest
 from tempcast_neural.network import Shape
 from tempcast_neural.optimisers import adam, nadam
-from tempcast_neural.recipe import readings
+from tempcast_neural.recipe import Layout, importance_of, readings
 from tempcast_neural.scaling import Scaling
 from tempcast_neural.schedule import Schedule
 
@@ -39,12 +39,10 @@ class Paper:
     uses_forest: bool
     study: Study
 
-    @property
-    def needs(self) -> Needs:
-        return Needs(window=self.hours, days=60)
+    def lessons(self, examples: Examples) -> Examples:
+        return examples
 
-    @property
-    def schedule(self) -> Schedule:
+    def schedule(self, data: Split) -> Schedule:
         return self.study.schedule
 
     def prepare(self, data: Split, seed: int) -> State:
@@ -55,22 +53,20 @@ class Paper:
         arrays = scale.arrays() | {"scale": scale.spread[:1]}
         if self.uses_forest:
             arrays["importance"] = _FOREST.importance(scale(latest)[:, : len(variables)], data.train.outcomes, seed)
-        return State(arrays, {"variables": list(variables), "horizon": cases.horizon})
+        return State(arrays, {"weighed": list(variables), "horizon": cases.horizon})
 
-    def update(self, state: State, new: Examples) -> State:
+    def update(self, state: State, data: Split, new: Examples) -> State:
         return state
 
     def shape(self, state: State) -> Shape:
-        importance = tuple(map(float, state.arrays.get("importance", ())))
-        return Shape(len(state.facts["variables"]), len(state.arrays["centre"]), state.facts["horizon"], importance)
+        weighed, channels = len(state.facts["weighed"]), len(state.arrays["centre"])
+        return Shape(weighed, channels, state.facts["horizon"], importance_of(state))
 
-    def inputs(self, state: State, cases: Cases) -> Floats:
-        scale = Scaling.of(state.arrays)
-        scaled = scale(self._channels(cases, state.facts["variables"], self.hours))
-        return scaled * state.arrays["importance"] if self.uses_forest else scaled
-
-    def baseline(self, state: State, cases: Cases) -> Floats:
-        return np.full(cases.valid.shape, state.arrays["centre"][0])
+    def lay_out(self, state: State, cases: Cases) -> Layout:
+        scaled = Scaling.of(state.arrays)(self._channels(cases, state.facts["weighed"], self.hours))
+        inputs = scaled * state.arrays["importance"] if self.uses_forest else scaled
+        centre = np.full(cases.valid.shape, state.arrays["centre"][0])
+        return Layout(Prediction(centre), inputs, centre, state.arrays["scale"])
 
     def _channels(self, cases: Cases, variables: Sequence[str], hours: int) -> Floats:
         values = readings(cases, variables, hours)

@@ -19,6 +19,7 @@ class Schedule:
     patience: int  # epochs without a better validation loss before it stops
     sample: int | None = None  # cases drawn for an epoch; by default all
     checked: int | None = None  # the most validation cases; by default all
+    channel_dropout: float = 0  # the share of its input channels that each case loses in training
 
     def rates(self, cases: int) -> Iterator[float]:
         """The learning rate for each step."""

@@ -6,11 +6,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, Ints, known_mean
-from tempcast.core.climate import harmonics
+from tempcast.core.arrays import Floats, Ints, known_mean, scattered
+from tempcast.core.climate import covers_year, harmonics
 from tempcast.core.clock import DAY, YEAR
-from tempcast_neural.departures import WEEK, Departures
+from tempcast.learning.regression import Ridge
+from tempcast.plugin import Cases, Examples, State
+from tempcast_neural import scaling
+from tempcast_neural.departures import WEEK, Departures, climate_table
+from tempcast_neural.scaling import Scaling
 
+CHUNK = 8192  # cases in memory at once
+LIMIT = 6  # deviations; a cloudburst or a failing sensor must not carry the forecast away
+
+_PREFIX = "skip."
 _PENALTY, _PENALTY_UNDER_A_YEAR = 250, 1000
 # The edges of the spans that are averaged, in hours of age. The further back, the coarser.
 _TEMPERATURE_SPANS = (0, 1, 2, 3, 6, 9, 12, 15, 18, 21, 24, 25)
@@ -19,7 +27,39 @@ _OTHER_SPANS = (0, 1, 3, 7, 13, 25)
 _BY_HOUR, _BY_SEASON = np.array([0.7, 0.3, 0.7, 0.3], np.float32), 0.2
 
 
-def predictors(departures: Departures) -> Floats:
+def fit(examples: Examples) -> State:
+    cases = examples.cases
+    facts = {"variables": list(cases.variables), "annual": covers_year(cases.issued)}
+    arrays = {"climate": climate_table(cases, cases.variables)}
+    sample = Departures.of(State(arrays, facts), cases[scattered(len(cases), CHUNK)])
+    return update(State(arrays | scaling.standard(_predictors(sample)).arrays(_PREFIX), facts), examples)
+
+
+def update(state: State, new: Examples) -> State:
+    """Take in more examples, as if the regression were fitted again on all. The climate stays as it is."""
+    penalty = _PENALTY if state.facts["annual"] else _PENALTY_UNDER_A_YEAR
+    for first in range(0, len(new), CHUNK):
+        chunk = new[first : first + CHUNK]
+        normal, terms = _normal_and_terms(state, chunk.cases)
+        ridge = Ridge(terms, state.arrays.get("gram"))
+        weights = ridge.solve(chunk.outcomes - normal, penalty, state.arrays.get("weights"))
+        state = replace(state, arrays={**state.arrays, "gram": ridge.gram, "weights": weights})
+    return state
+
+
+def forecast(state: State, cases: Cases) -> Floats:
+    """Normal plus the skip, (cases, horizon) °C."""
+    normal, terms = _normal_and_terms(state, cases)
+    return np.asarray(normal + terms @ state.arrays["weights"])
+
+
+def _normal_and_terms(state: State, cases: Cases) -> tuple[Floats, Floats]:
+    departures = Departures.of(state, cases)
+    scaled = Scaling.of(state.arrays, _PREFIX)(_predictors(departures)).clip(-LIMIT, LIMIT)
+    return departures.normal_ahead(), _design(scaled, cases.issued, departures.seasonal)
+
+
+def _predictors(departures: Departures) -> Floats:
     """(cases, predictors), with NaN where a reading is missing."""
     hourly = departures.hourly(_OTHER_SPANS[-1])
     temperature = replace(departures, variables=["t2m"], climate=departures.climate[..., :1])
@@ -38,17 +78,13 @@ def predictors(departures: Departures) -> Floats:
     )
 
 
-def design(scaled: Floats, issued: Ints, seasonal: bool) -> Floats:
+def _design(scaled: Floats, issued: Ints, seasonal: bool) -> Floats:
     """Each predictor and a constant, alone and crossed with the hour and the season of the issue."""
     ones = np.ones((len(issued), 1), np.float32)
     season = harmonics(issued, YEAR, 1) * (_BY_SEASON * seasonal)
     factors = np.hstack([ones, harmonics(issued, DAY, 2) * _BY_HOUR, season])
     products: Floats = factors[:, :, None] * np.hstack([scaled, ones], dtype=np.float32)[:, None]
     return products.reshape(len(issued), -1)
-
-
-def penalty(seasonal: bool) -> float:
-    return _PENALTY if seasonal else _PENALTY_UNDER_A_YEAR
 
 
 def _span_means(hourly: Floats, edges: Sequence[int]) -> list[Floats]:

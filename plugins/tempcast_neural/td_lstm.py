@@ -8,6 +8,7 @@ from tempcast_neural.model import NeuralModel
 from tempcast_neural.network import DROPOUT, Explanation, Network, Shape
 
 _PERIOD_DAYS = 7
+_WINDOW = (_PERIOD_DAYS + 1) * DAY
 _UNITS = 64
 
 
@@ -24,13 +25,14 @@ class TdLstmNetwork(Network):
         days = torch.unflatten(window, 1, (-1, DAY))
         return self.closeness * days[:, -1] + (self.period * days[:, :-1]).sum(dim=1)
 
-    def summarise(self, window: Tensor) -> tuple[Tensor, Explanation]:
-        states, _ = self.lstm(self.fuse(window))
-        return self.dropout(states[:, -1]), {}
+    def encode(self, window: Tensor) -> tuple[Tensor, Tensor, Explanation]:
+        past, coming = window.tensor_split([_WINDOW], dim=1)
+        states, _ = self.lstm(torch.cat([self.fuse(past), coming], dim=1))
+        return self.dropout(states[:, -1]), states, {}
 
 
 class TdLstm(NeuralModel):
-    window = (_PERIOD_DAYS + 1) * DAY
+    window = _WINDOW
 
     def build(self, shape: Shape) -> Network:
         return TdLstmNetwork(shape)

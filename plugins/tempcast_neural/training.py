@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import dropout1d
 
 from tempcast.core.arrays import Floats, Ints
 from tempcast.core.progress import track
@@ -56,7 +57,7 @@ def train(
         network.train()
         for inputs, targets in _batches(lessons, _shuffled(lessons.rows, schedule), schedule.batch, device):
             network.zero_grad()
-            total, known = _squared_error(network, inputs, targets)
+            total, known = _squared_error(network, dropout1d(inputs.mT, schedule.channel_dropout).mT, targets)
             torch.autograd.backward(total / known.clamp(min=1))
             with torch.no_grad():
                 step([parameter.grad for parameter in parameters if parameter.grad is not None], next(rates))
@@ -96,7 +97,7 @@ def _loss(network: Network, lessons: Lessons, device: torch.device) -> float:
     network.eval()
     batches = _batches(lessons, lessons.rows, _VALIDATION_BATCH, device)
     totals, counts = zip(*(_squared_error(network, *batch) for batch in batches), strict=True)
-    return float(sum(totals) / sum(counts))
+    return float(sum(totals) / max(sum(counts), 1))
 
 
 def _weights(network: Network) -> dict[str, Tensor]:

@@ -10,6 +10,7 @@ from tempcast.core.arrays import Floats, Ints, Mask, known_mean
 from tempcast.core.clock import EARLIEST, HOUR, Instant
 
 FIELDS = ("t2m", "d2m", "wind", "cloud", "direction")  # °C, °C, m/s, %, degrees that the wind comes from
+GUIDANCE_INPUTS = tuple(f"guidance_{field}" for field in FIELDS)  # their names beside a site's own variables
 
 _INSTANTS = 2**34  # more than the seconds from 1900 to 2200, so that (valid, known_at) packs into one sortable integer
 

@@ -9,7 +9,6 @@ from tempcast.archive.workspace import Workspace
 from tempcast.core.clock import Hour, iso, parse_hour
 from tempcast.core.errors import TempcastError
 from tempcast.core.forecast import DEFAULT_HOURS
-from tempcast.core.history import VARIABLES
 from tempcast.core.site import Site
 from tempcast.core.summary import Issued
 from tempcast.engine.issuing import issue
@@ -30,15 +29,19 @@ def explain(
         hour = workspace.last_reading(place) if str(at).lower() == "last" else parse_hour(at, place.clock)
     silent = set()
     for issued in _candidates(workspace, place, name, hour):
-        explanation = _read(issued)
-        if explanation.by_variable or explanation.by_hour:
+        explanation = Explanation.of(issued)
+        if explanation.has_weights:
             return explanation
         silent.add(explanation.model)
     when = "" if hour is None else f" --at {iso(hour)}"
     if silent:
+        advice = (
+            "Its network is trained once the site has readings, unless `--set network=false` was given."
+            if "dual" in silent
+            else f"Run `tempcast forecast --model dual{when}`, and explain that model."
+        )
         raise TempcastError(
-            f"There are no importances or attention weights in {' or '.join(sorted(silent))} as trained here. "
-            f"Run `tempcast forecast --model dual{when}`, and explain that model."
+            f"There are no importances or attention weights in {' or '.join(sorted(silent))} as trained here. {advice}"
         )
     raise TempcastError(
         f"{place.name} has no such forecast to explain. Run `tempcast forecast --model {name or 'dual'}{when}`."
@@ -49,9 +52,10 @@ def _candidates(workspace: Workspace, site: Site, model: str | None, hour: Hour 
     """Each model's stored forecast, the newest first; then what each trained model would say now."""
     stored = sorted(_stored(workspace, site, model, hour), key=lambda each: each.forecast.issued[0], reverse=True)
     yield from stored
-    last, heard = workspace.last_reading(site), {each.forecast.run.model for each in stored}
+    heard = {each.forecast.run.model for each in stored}
     for version in versions.current(workspace.db, site):
-        wanted = version.model not in heard and model in (None, version.model) and hour in (None, last)
+        wanted = version.model not in heard and model in (None, version.model)
+        wanted = wanted and hour in (None, workspace.last_reading(site))
         if wanted and (forecaster := usable(workspace, site, version, DEFAULT_HOURS)):
             log.info("%s has no such forecast stored, so it is run on the last reading.", version.model)
             moment = past_moment(workspace, site, "last")
@@ -63,15 +67,3 @@ def _stored(workspace: Workspace, site: Site, model: str | None, hour: Hour | No
     for run in forecasts.runs(db, site, "live") + forecasts.runs(db, site, "hindcast"):
         if model in (None, run.model) and (found := forecasts.find(db, site, run, hour)):
             yield forecasts.load_one(db, site, found)
-
-
-def _read(issued: Issued) -> Explanation:
-    forecast, arrays = issued.forecast, issued.summary.explanation
-    hour, attention = int(forecast.issued[0]), arrays.get("attention", [])
-    by_variable = {
-        kind: dict(zip(VARIABLES, arrays[kind], strict=True))
-        for kind in ("importance", "feature_attention")
-        if len(arrays.get(kind, ())) == len(VARIABLES)
-    }
-    by_hour = dict(enumerate(attention, start=hour + 1 - len(attention)))
-    return Explanation(issued.site, forecast.run.model, int(forecast.version[0]), hour, by_variable, by_hour)

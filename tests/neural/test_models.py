@@ -133,7 +133,11 @@ def test_an_update_trains_afresh_once_a_period_is_excluded():
 
 
 @pytest.mark.parametrize(
-    "options", [{"recipe": "best"}, {"epochs": 0}, {"rate": "nan"}, {"seed": -1}, {"recipe": "paper", "network": "no"}]
+    "options",
+    [
+        *({"recipe": "best"}, {"epochs": 0}, {"rate": "nan"}, {"seed": -1}),
+        *({"recipe": "paper", "network": "no"}, {"recipe": "paper", "guidance": "yes"}),
+    ],
 )
 def test_senseless_options_are_refused(options):
     with pytest.raises(UsageError, match="Bad option for dual"):

@@ -19,8 +19,8 @@ class Constant(Network):
     def __init__(self):
         super().__init__(1, Shape(1, 1, 2, silent=True))
 
-    def summarise(self, window):
-        return 0 * window[:, 0], {}
+    def encode(self, window):
+        return 0 * window[:, 0], window, {}
 
 
 def aiming_at(*targets):

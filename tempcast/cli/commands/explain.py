@@ -17,7 +17,7 @@ def explain(
     at: Annotated[str | None, typer.Option(metavar="TIME|last", help="Its issue hour. [default: the newest]")] = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Show which variables and past hours a forecast weighed."""
+    """Show which variables and hours a forecast weighed."""
     with session.workspace() as workspace:
         explanation = job.explain(workspace, site, model, at)
     if format is Format.table:

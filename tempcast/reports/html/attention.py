@@ -4,55 +4,45 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tempcast.core.history import VARIABLES
 from tempcast.core.summary import Issued
 from tempcast.reports.html.chart import Chart, Layer, ticks
 from tempcast.reports.html.figure import Figure
 from tempcast.reports.html.markup import Html
 from tempcast.reports.html.parts import columns, note, table
-lazy from tempcast.reports.terminal.explanation import MEANINGS
-
-_WEIGHTS = {"importance": "importance in training", "feature_attention": "attention"}
+from tempcast.reports.weights import CAUTION, KINDS, MEANINGS
+from tempcast.results.explanation import Explanation
 
 
 def attention_section(forecasts: Sequence[Issued]) -> Html:
     """Nothing, unless some of them have weights."""
-    explained = {each.forecast.run.model: each.summary.explanation for each in reversed(forecasts)}
-    blocks = [
-        columns(_past_hours(model, weights.get("attention", [])), _variables(model, weights))
-        for model, weights in reversed(explained.items())
-        if weights.keys() & {"attention", *_WEIGHTS}
-    ]
-    caution = "From each model's newest forecast. Weights show where a network looks, not what causes the weather."
-    return blocks and [t"<h2>What the models attend to</h2>\n", note(caution), blocks]
+    newest = {each.forecast.run.model: Explanation.of(each) for each in reversed(forecasts)}
+    blocks = [columns(_hours(each), _variables(each)) for each in reversed(newest.values()) if each.has_weights]
+    about = note(f"From each model's newest forecast. {CAUTION}")
+    return blocks and [t"<h2>What the models attend to</h2>\n", about, blocks]
 
 
-def _past_hours(model: str, weights: list[float]) -> Html:
-    """The weights end at the issue hour."""
+def _hours(explanation: Explanation) -> Html:
+    if not explanation.by_hour:
+        return None
+    hours = np.array(list(explanation.by_hour)) - explanation.issued
     chart = Chart(
-        f"attention-{model}",
-        f"The past hours that {model} weighed",
-        {"hour": np.arange(1 - len(weights), 1), "percent": 100 * np.array(weights)},
+        f"attention-{explanation.model}",
+        f"The {'past and coming' if hours[-1] > 0 else 'past'} hours that {explanation.model} weighed",
+        {"hour": hours, "percent": 100 * np.array(list(explanation.by_hour.values()))},
         [Layer("bars", ["percent"])],
-        {-mark: f"{mark:g}" for mark in ticks(0, max(len(weights) - 1, 6))},
-        x_title="hours before the forecast",
+        {mark: f"{mark:zg}" for mark in ticks(min(int(hours[0]), -6), int(hours[-1]))},
+        x_title="hours from when the forecast was issued",
         y_suffix="%",
         from_zero=True,
         step=1,
     )
-    return Figure(chart) if weights else None
+    return Figure(chart)
 
 
-def _variables(model: str, explanation: dict[str, list[float]]) -> Html:
-    """A plugin's arrays of another length mean something else, and are left out."""
-    shown = {
-        header: explanation[name]
-        for name, header in _WEIGHTS.items()
-        if len(explanation.get(name, ())) == len(VARIABLES)
-    }
+def _variables(explanation: Explanation) -> Html:
     rows = [
         [MEANINGS[variable], *(f"{weight:.1%}" for weight in weights)]
-        for variable, *weights in zip(VARIABLES, *shown.values(), strict=True)
-        if any(weight > 0 for weight in weights)
+        for variable, weights in explanation.weighed.items()
     ]
-    return table(["", *shown], rows, f"The variables that {model} weighed")
+    headers = ["", *(KINDS[kind] for kind in explanation.by_variable)]
+    return table(headers, rows, f"The variables that {explanation.model} weighed")

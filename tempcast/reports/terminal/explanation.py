@@ -1,26 +1,24 @@
 """What a model weighed, in the terminal."""
 
+from itertools import batched
+
 from rich.console import Console
 
 from tempcast.core.clock import Hour, to_datetime
 from tempcast.reports.terminal.console import table
+from tempcast.reports.weights import CAUTION, KINDS, MEANINGS
 from tempcast.results.explanation import Explanation
 
-MEANINGS = {
-    "t2m": "temperature",
-    "d2m": "dew point",
-    "sp": "pressure",
-    "u10": "west-east wind",
-    "v10": "south-north wind",
-    "tp": "precipitation",
-}
-_KINDS = {"importance": "forest importance", "feature_attention": "feature attention"}
-_BAR = 30  # characters for the largest weight
+_BAR = 20  # characters for the largest weight
+_MOST_ROWS = 24  # more hours than this share rows
 
 
 def show_explanation(screen: Console, explanation: Explanation) -> None:
     def on_clock(hour: Hour) -> str:
         return f"{to_datetime(hour, explanation.site.clock):%Y-%m-%d %H:%M}"
+
+    def from_issue(hours: tuple[Hour, ...]) -> str:
+        return " to ".join(f"{hour - explanation.issued:+}" for hour in sorted({hours[0], hours[-1]}))
 
     screen.print(
         f"{explanation.model} version {explanation.version} for {explanation.site.name}, "
@@ -28,21 +26,18 @@ def show_explanation(screen: Console, explanation: Explanation) -> None:
     )
     if kinds := explanation.by_variable:
         rows = [
-            [f"{meaning} ({variable})", *(f"{weights[variable]:.1%}" for weights in kinds.values())]
-            for variable, meaning in MEANINGS.items()
-            if any(weights[variable] for weights in kinds.values())
+            [f"{MEANINGS[variable]} ({variable})", *(f"{weight:.1%}" for weight in weights)]
+            for variable, weights in explanation.weighed.items()
         ]
-        screen.print(table(["variable", *map(_KINDS.__getitem__, kinds)], rows, title="Variables"))
-    if hours := explanation.by_hour:
-        block, most = "#" if screen.options.ascii_only else "█", max(hours.values())
+        screen.print(table(["variable", *(KINDS[kind] for kind in kinds)], rows, title="Variables"))
+    if by_hour := explanation.by_hour:
+        spans = batched(by_hour, -(-len(by_hour) // _MOST_ROWS), strict=False)
+        weights = {hours: sum(by_hour[hour] for hour in hours) for hours in spans}
+        block, most = "#" if screen.options.ascii_only else "█", max(weights.values()) or 1
         rows = [
-            [
-                on_clock(hour),
-                block * round(_BAR * weight / (most or 1)),
-                str(explanation.issued - hour),
-                f"{weight:.1%}",
-            ]
-            for hour, weight in hours.items()
+            [on_clock(hours[0]), block * round(_BAR * weight / most), from_issue(hours), f"{weight:.1%}"]
+            for hours, weight in weights.items()
         ]
-        screen.print(table(["hour", "", "hours before", "attention"], rows, text_columns=2, title="Past hours"))
-    screen.print("Weights show where the network looked, not what caused the weather.")
+        title = "Past and coming hours" if max(by_hour) > explanation.issued else "Past hours"
+        screen.print(table(["hour", "", "hours from issue", "attention"], rows, text_columns=2, title=title))
+    screen.print(CAUTION)
