@@ -52,9 +52,9 @@ def test_a_backtest_stands_in_with_its_label_until_the_live_record_can_be_judged
 
 
 def test_the_page_has_the_last_weeks_degree_days(winter, cli):
-    """A day's mean is 10 °C, so it has 8 heating degree days, and 5 if it is 3 °C warmer."""
+    """A day's mean is 10 °C, so it has 8 heating degree days, and 5 if it is 3 °C warmer. The spread adds a trace."""
     week = text_of(cli("report").stdout.strip()).partition("Degree days of the last week")[2]
-    assert "Fri 8 Mar 8.0 (5.0)" in week and "Thu 14 Mar 8.0 (5.0)" in week and "All 7 days 56.0 (35.0)" in week
+    assert "Fri 8 Mar 8.0 (5.0)" in week and "Thu 14 Mar 8.0 (5.0)" in week and "All 7 days 56.0 (35.1)" in week
 
 
 def test_a_statement_covers_its_period_and_no_other_and_leaves_the_live_page(winter, cli):

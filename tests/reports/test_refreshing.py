@@ -118,3 +118,10 @@ def test_a_site_without_a_forecast_is_not_rewritten_as_its_reading_ages(orchard,
     orchard.clock.shift(600)
     cli("report")
     assert everything()[1] == files and "Needs a look (1)" in page("index")
+
+
+def test_a_measured_frost_is_shown_even_without_a_forecast(orchard, cli):
+    orchard.move_to("Thu 04:00")
+    cli("report")
+    crossed = orchard.truth[at("Wed 19:00") :].le(0).idxmax()
+    assert all(f"Frost measured: below since {crossed:%H:%M}." in text for text in (page(), page("index")))

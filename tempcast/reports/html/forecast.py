@@ -34,9 +34,14 @@ def forecast_section(situation: Situation, unit: Unit) -> Html:
 
 
 def troubles(situation: Situation, unit: Unit) -> list[str]:
-    """Why the forecast may be less trustworthy than usual."""
+    """Why the forecast may be less trustworthy than usual, and what has been measured where it has nothing to say."""
+    measured = [
+        f"{each.period.event.title()} measured: {phrases.onset(each, situation)}."
+        for each in situation.prospects
+        if each.past_since and not each.peak
+    ]
     silence = reading_line(situation, unit) if situation.is_silent else ""
-    return list(filter(None, [phrases.stale_warning(situation), silence, *situation.doubts.values()]))
+    return list(filter(None, [*measured, phrases.stale_warning(situation), silence, *situation.doubts.values()]))
 
 
 def reading_line(situation: Situation, unit: Unit) -> str:
