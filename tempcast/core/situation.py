@@ -49,7 +49,7 @@ class Prospect:
     def onset(self) -> Instant | None:
         """When protection should start: as measured if the threshold has been passed, else as forecast."""
         forecast = self.peak and self.peak.onset
-        return self.past_since or (forecast * HOUR if forecast and self.watched else None)
+        return self.past_since or (forecast * HOUR if forecast and self.alarming else None)
 
     @property
     def wet_bulb_onset(self) -> Instant | None:

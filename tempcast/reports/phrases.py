@@ -91,7 +91,12 @@ def details(prospect: Prospect, situation: Situation, unit: Unit) -> list[str]:
     assert prospect.peak
     matters = prospect.position <= 0 or prospect.peak.chance >= _WORTH_DETAIL or prospect.at_risk
     weather = conditions(prospect.peak, unit) if matters else []
-    return [*odds(prospect, situation, unit), *protection(prospect, situation), *weather]
+    return [
+        *odds(prospect, situation, unit),
+        *_earlier(prospect, situation, unit),
+        *protection(prospect, situation),
+        *weather,
+    ]
 
 
 def headline(prospect: Prospect, situation: Situation, unit: Unit) -> str:
@@ -260,6 +265,15 @@ def _safe_times(peak: Peak, situation: Situation) -> dict[str, str]:
     hours = {"air": peak.safe_from} | ({} if peak.wet_bulb is None else {"wet bulb": peak.wet_bulb_safe_from})
     never = f"not before {clock_time(peak.safe_sought_until * HOUR, situation)}"
     return {measure: clock_time(hour * HOUR, situation) if hour else never for measure, hour in hours.items()}
+
+
+def _earlier(prospect: Prospect, situation: Situation, unit: Unit) -> list[str]:
+    """A forecast is for the hours that are left, so it would hide a frost that has come and gone."""
+    crossing = prospect.crossing
+    if not (crossing and crossing.trusted) or prospect.past_since:
+        return []
+    reading = f"{degrees(crossing.t2m, unit)} {unit.symbol} at {clock_time(crossing.at, situation)}"
+    return [f"There was {prospect.period.event} earlier: {reading}."]
 
 
 def _side(prospect: Prospect) -> str:

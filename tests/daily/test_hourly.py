@@ -46,6 +46,12 @@ def test_a_crossing_between_hours_alarms_in_the_next_run_and_only_once(orchard, 
     assert document()["reading"]["t2m"] == -0.6 and document()["next_low"]["past_since"] == "2026-03-11T23:20:00Z"
 
 
+def test_a_frost_that_has_come_and_gone_is_still_told(orchard, cli):
+    for time, t2m in (("Wed 23:00", 1.9), ("Wed 23:40", -0.3), ("Thu 00:00", 1.5)):
+        read(orchard, time, t2m)
+    assert "There was frost earlier: -0.3 °C at 23:40." in cli(*HOURLY).stdout
+
+
 def test_a_doubted_reading_alarms_as_unconfirmed_and_a_real_crossing_later_alarms_again(orchard, cli, receiver):
     for time, t2m in (("Wed 22:20", -35), ("Wed 22:30", -35), ("Wed 23:00", 3), ("Thu 00:00", 1), ("Thu 01:00", -0.5)):
         read(orchard, time, t2m)

@@ -44,6 +44,8 @@ _SENSORS = (
     _Sensor("Next hour", "hourly", "part[0].t2m", _DEGREES),
     _Sensor("Frost chance tonight", "next_low", "(100 * part.chance) | round | int", _PERCENT, "frost"),
     _Sensor("Frost onset", "next_low", "part.onset", _TIME, "frost"),
+    _Sensor("Wet bulb low tonight", "next_low", "part.wet_bulb", _DEGREES, "frost"),
+    _Sensor("Wet bulb onset", "next_low", "part.wet_bulb_onset", _TIME, "frost"),
     _Sensor("Heat chance", "next_high", "(100 * part.chance) | round | int", _PERCENT, "heat"),
     _Sensor("Frost risk", "extremes", _any_alert("low"), {"device_class": "problem"}, "frost", "binary_sensor"),
     _Sensor("Heat risk", "extremes", _any_alert("high"), {"device_class": "problem"}, "heat", "binary_sensor"),
