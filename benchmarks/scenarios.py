@@ -5,7 +5,7 @@ import typer
 
 from benchmarks.protocol import Task, guided_tasks, history_tasks, markdown, young_tasks
 from tempcast.core.arrays import Floats, known_mean
-from tempcast.core.clock import DAY, YEAR
+from tempcast.core.clock import DAY
 from tempcast.engine.predicting import Forecaster
 from tempcast.engine.training import train_model
 
@@ -15,13 +15,12 @@ _MOST_MISSING = 0.1  # of the hours, for a mean to count
 
 def ranks(task: Task) -> Floats:
     """(forecasts, 3) the share of scenarios below what came: of two days' mean, the second day's, and an hour's."""
-    terms = (task.issued - task.test_from) // (task.retrain_every or 100 * YEAR)
-    found = []
+    days = (task.issued - task.test_from) // DAY
+    terms, found = days // task.retrain_every if task.retrain_every else np.zeros_like(days), []
     for term in np.unique(terms):
-        known = task.record.until(task.test_from + term * (task.retrain_every or 0))
-        draft = Forecaster.of(train_model(known, "auto", {}, HOURS)).draft(
-            task.record, task.issued[terms == term], HOURS
-        )
+        issued = task.issued[terms == term]
+        trained = train_model(task.record.until(int(issued[0])), "auto", {}, HOURS)
+        draft = Forecaster.of(trained).draft(task.record, issued, HOURS)
         for rows, ensemble in draft.ensembles:
             errors = ensemble.members(slice(HOURS)) - task.record.history.t2m_at(draft.cases.valid[rows])[:, :, None]
             found.append(np.column_stack([_rank(part) for part in (errors, errors[:, DAY:], errors[:, DAY:][:, :1])]))
