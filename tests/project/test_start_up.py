@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from tempcast.testing.weather import START
+
 
 def loaded(process, *arguments):
     printed = process(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
@@ -14,10 +16,11 @@ def test_help_loads_nothing_heavy(process):
     assert not modules & {"numpy", "pandas", "pydantic"}
 
 
-def test_a_default_forecast_loads_neither_torch_nor_scikit_learn(process, cli, stock):
-    stock(days=40)
+def test_a_default_forecast_loads_none_of_the_libraries_that_train(process, cli, stock):
+    stock(days=53, readings_until=START + 50 * 24)  # long enough for boosted trees, with guidance still to come
     cli("train")
-    assert not loaded(process, "forecast", "--at", "last") & {"torch", "sklearn", "xarray", "httpx", "pint", "jinja2"}
+    heavy = {"torch", "sklearn", "lightgbm", "scipy", "pandas", "xarray", "httpx"}
+    assert not loaded(process, "forecast", "--at", "last") & heavy
 
 
 @pytest.mark.parametrize(
