@@ -53,12 +53,12 @@ class World:
         """`by_site` shows what would come of taking each site's weeks as independent of the other sites'."""
         random = np.random.default_rng(0)
         own, rival = World(1, None, self.memory, self.shared).errors(random, 400_000)
-        rmse = np.sqrt(np.mean(own**2))
+        rmse, rival_rmse = (float(np.sqrt(np.mean(errors**2))) for errors in (own, rival))
         true: dict[str, float] = {
             "bias": _BIAS,
             "mae": float(np.abs(own).mean()),
             "rmse": rmse,
-            "skill": 1 - rmse / np.sqrt(np.mean(rival**2)),
+            "skill": 1 - rmse / rival_rmse,
         }
         held = np.zeros(len(SCORES))
         for _ in range(trials):
