@@ -1,44 +1,60 @@
-"""The RMSE of the seven tuned models on the seven history sites: python -m benchmarks.neural"""
+"""The RMSE of the seven tuned models: python -m benchmarks.neural"""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
 import typer
 from joblib import Parallel, delayed
 
-from benchmarks.protocol import Task, history_tasks, markdown, neural_models, observed, rmse
-from tempcast.core.forecast import Run
+from benchmarks.protocol import WEEK, Task, guided_tasks, history_tasks, markdown, neural_models, observed, rmse
+from tempcast.core.forecast import DEFAULT_HOURS, Run
 from tempcast.engine.fitting import fit_version
 from tempcast.engine.predicting import forecast_from
-from tempcast.verification.tally import WEEK
 
 
-def score(task: Task, model: str, options: dict[str, Any], weeks_before: int = 0, updated: bool = False) -> float:
-    """Train so many weeks before the test, and update after each of them or not at all."""
-    first = task.test_from - weeks_before * WEEK
-    trained = fit_version(task.record.until(first), model, options, task.hours)
-    for week in range(1, weeks_before + 1) if updated else ():
-        trained = fit_version(task.record.until(first + week * WEEK), model, options, task.hours, trained)
-    forecasts = forecast_from(trained, task.record, task.issued, Run(model, "backtest"))
-    return rmse(forecasts.t2m, observed(task, forecasts))
+@dataclass(frozen=True)
+class Entry:
+    model: str
+    options: Mapping[str, Any] = frozendict()
+    weeks_before: int = 0  # it is trained so long before the test
+    updated: bool = False  # after each of those weeks
+
+    def score(self, task: Task) -> float:
+        first = task.test_from - self.weeks_before * WEEK
+        trained = None
+        for until in range(first, task.test_from + 1, WEEK) if self.updated else [first]:
+            trained = fit_version(task.record.until(until), self.model, self.options, DEFAULT_HOURS, trained)
+        assert trained
+        forecasts = forecast_from(trained, task.record, task.issued, Run(self.model, "backtest"), task.hours)
+        return rmse(forecasts.t2m, observed(task, forecasts))
+
+
+WITH_GUIDANCE = {
+    "`dual`, `guidance=false`": Entry("dual", {"guidance": False}),
+    "`auto`": Entry("auto"),
+    "`auto`, `members=dual`": Entry("auto", {"members": "dual"}),
+}
+ON_HISTORY = {
+    "`dual`, trained 26 weeks earlier": Entry("dual", weeks_before=26),
+    "the same, then updated weekly": Entry("dual", weeks_before=26, updated=True),
+    "`persistence`": Entry("persistence"),
+}
 
 
 def main(
+    guided: Annotated[bool, typer.Option(help="Score the two sites with guidance, not the seven without.")] = False,
     jobs: Annotated[int, typer.Option(min=1, help="Models to train at once.")] = 1,
-    tuning: Annotated[bool, typer.Option(help="Score the year before the test, as all tuning must.")] = False,
+    tuning: Annotated[bool, typer.Option(help="Score the time before the test, as all tuning must.")] = False,
 ) -> None:
-    tasks = history_tasks(tuning=tuning)
-    entries: dict[str, tuple[Any, ...]] = {f"`{model}`": (model, {}) for model in neural_models()}
-    entries |= {
-        "no network": ("dual", {"network": False}),
-        "`dual`, trained 26 weeks earlier": ("dual", {}, 26),
-        "the same, then updated weekly": ("dual", {}, 26, True),
-        "`persistence`": ("persistence", {}),
-    }
+    tasks = (guided_tasks if guided else history_tasks)(tuning=tuning)
+    entries = {f"`{model}`": Entry(model) for model in neural_models()}
+    entries |= {"no network": Entry("dual", {"network": False})} | (WITH_GUIDANCE if guided else ON_HISTORY)
     rows = []
     for label, entry in entries.items():
-        scores = Parallel(jobs)(delayed(score)(task, *entry) for task in tasks)
-        rows.append([label, *scores, f"{np.mean(scores):.3f}"])
+        scores = Parallel(jobs)(delayed(entry.score)(task) for task in tasks)
+        rows.append([label, *(f"{score:.3f}" for score in (*scores, np.mean(scores)))])
     print(markdown(["RMSE, °C", *(task.name for task in tasks), "Mean"], rows))
 
 
