@@ -158,7 +158,8 @@ def _explanation(state: State, weights: Explanation, cases: int) -> dict[str, Fl
         explanation["importance"] = np.tile(state.arrays["importance"], (cases, 1))
     variables = VARIABLES + GUIDANCE_INPUTS if state.facts["guided"] else VARIABLES
     for name in explanation.keys() & {"importance", "feature_attention"}:
-        explanation[name] = explanation[name] @ np.equal.outer(state.facts["weighed"], variables)
+        kept = explanation[name] * state.arrays.get("present", 1)  # a softmax gives empty channels their share too
+        explanation[name] = kept / kept.sum(axis=1, keepdims=True) @ np.equal.outer(state.facts["weighed"], variables)
     return explanation
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from tempcast.core.cases import cut
 from tempcast.core.clock import DAY, HOUR
+from tempcast.core.guidance import FIELDS
 from tempcast.core.history import History
 from tempcast.core.splits import Split
 from tempcast.engine.fitting import fit_version
@@ -50,6 +51,16 @@ def test_each_case_gets_its_own_forecast_whatever_it_lacks(name):
         assert past.sum(axis=1) + coming.sum(axis=1) == pytest.approx(1, abs=1e-5)
 
 
+def test_a_field_that_the_guidance_lacks_is_given_no_weight():
+    values = RECORD.guidance.values.copy()
+    values[:, FIELDS.index("direction")] = np.nan
+    record = replace(RECORD, guidance=replace(RECORD.guidance, values=values))
+    model, state = fitted("dual", record, epochs=1)
+    weights = model.predict(state, cases_of(model, record)).explanation["feature_attention"]
+    assert (weights[:, :-1] > 0).all() and (weights[:, -1] == 0).all()
+    assert weights.sum(axis=1) == pytest.approx(1, abs=1e-5)
+
+
 def test_guidance_lowers_the_error_and_can_be_turned_off(dual):
     model, state = fitted("dual", guidance=False, network=False)
     later = examples(model, RECORD, issued=np.arange(UNTIL, UNTIL + 8 * DAY, 5))
@@ -71,7 +82,7 @@ def test_the_network_learns_what_no_regression_can():
     record, random = made_up_record(130), np.random.default_rng(0)
     cloud = random.uniform(0, 100, 260)[(record.guidance.valid - START) // 12]
     record.guidance.values[:, 3] = cloud
-    record.guidance.values[:, 0] += 3 * np.cos(2 * np.pi * cloud / 100)
+    record.guidance.values[:, :2] += 3 * np.cos(2 * np.pi * cloud[:, None] / 100)
     until = START + 120 * DAY
     whole, bare = (fitted("dual", record, until, every=1, network=network) for network in (True, False))
     later = examples(whole[0], record, issued=np.arange(until, until + 8 * DAY, 5))
