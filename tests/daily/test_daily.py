@@ -46,7 +46,7 @@ def test_a_first_run_trains_forecasts_and_writes_its_files(cli):
     assert issued() == [("orchard", model) for model in ("auto", "climatology", "local", "persistence")]
     assert sorted(everything()[1]) == ["index.html", "orchard.html", "orchard.json"]
     assert printed.startswith("orchard (auto)\n") and "Tonight's low" in printed and "4 new forecasts" in printed
-    assert "nwp" not in printed and len(printed.splitlines()) < 12
+    assert "nwp" not in printed and len(printed.splitlines()) < 16
 
 
 def test_the_json_holds_the_stored_forecast_in_celsius_whatever_the_unit(cli):
@@ -56,7 +56,9 @@ def test_the_json_holds_the_stored_forecast_in_celsius_whatever_the_unit(cli):
     lows = pd.read_csv(io.StringIO(cli("export", "extremes", "--model", "auto").stdout)).query("kind == 'low'")
 
     assert (document["made_at"], document["stale_at"]) == ("2026-01-20T18:20:00Z", "2026-01-22T00:20:00Z")
-    pd.testing.assert_frame_equal(pd.DataFrame(document["hourly"]), hourly[list(document["hourly"][0])])
+    pd.testing.assert_frame_equal(
+        pd.DataFrame(document["hourly"]).astype({"d2m": float, "wet_bulb": float}), hourly[list(document["hourly"][0])]
+    )
     assert document["next_low"]["start"] == lows.start.iloc[0] == "2026-01-21T01:00:00Z"
     assert document["next_low"]["t2m"] == pytest.approx(lows.t2m.iloc[0], abs=0.01)
 

@@ -67,6 +67,11 @@ def test_it_runs_the_main_model_alone_and_does_not_wait_for_the_rest_of_daily(or
     assert (run.models[0], run.new_forecasts[0], run.trouble[0]) == ("auto", 1, "")
 
 
+def test_it_leaves_retraining_to_daily(orchard, cli):
+    orchard.move_to("Sat 22:00")
+    assert "Training" not in cli(*HOURLY).stderr and "Training auto" in cli(*QUICK).stderr
+
+
 def test_staleness_follows_how_often_the_site_runs(orchard, cli):
     def shelf_life():
         return pd.Timestamp(document()["stale_at"]) - pd.Timestamp(document()["made_at"])

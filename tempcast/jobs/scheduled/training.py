@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from tempcast.archive.models import is_due_for_update, live_forecaster
+from tempcast.archive.models import is_due_for_update, live_forecaster, usable
 from tempcast.archive.workspace import Workspace
 from tempcast.core.attempts import attempt
 from tempcast.core.errors import NotEnoughData
@@ -22,6 +22,7 @@ from tempcast.jobs.train import (
 from tempcast.parallel.batch import each_pair
 from tempcast.parallel.workers import Workers
 from tempcast.results.run import RunLog
+from tempcast.store import versions
 
 Pair = tuple[Site, str]
 
@@ -32,6 +33,8 @@ def train_missing(workspace: Workspace, pairs: Sequence[Pair], workers: Workers,
     """Train what the models lack to forecast their site's horizon, and return the pairs that now can."""
 
     def stored(site: Site, model: str) -> Forecaster | None:
+        if run.job == "hourly":  # a version that the record has outgrown still forecasts, and can wait for `daily`
+            return usable(workspace, site, versions.newest(workspace.db, site, model), site.horizon)
         return live_forecaster(workspace, site, model, site.horizon)
 
     def is_ready(site: Site, model: str) -> bool:
