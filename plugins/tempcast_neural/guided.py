@@ -64,7 +64,7 @@ class Guided:
         arrays: dict[str, Floats] = {
             "channels": fit_scaling(channels.reshape(-1, channels.shape[2])),
             "scale": np.fmax(np.sqrt(known_mean((errors / correction.guess.room) ** 2)), [0.01]),
-            "present": np.isfinite(channels[..., : len(state.facts["weighed"])]).any(axis=(0, 1)).astype(np.float32),
+            "present": np.where(np.isnan(channels[..., : len(state.facts["weighed"])]).all(axis=(0, 1)), 0.0, 1.0),
             "share": np.array([share / (1 + (_LESSONS_FOR_HALF / seen) ** 2)]),
         }
         if self.uses_forest:
