@@ -64,7 +64,7 @@ def test_the_paper_recipe_learns_the_daily_cycle():
 
 @pytest.mark.parametrize(("name", "horizon"), [("dual", 1), ("bilstm-kalman", 168)])
 def test_a_short_history_of_temperature_alone_is_enough(name, horizon):
-    record = weather(36, ["t2m"])
+    record = weather(42, ["t2m"])  # a shorter one holds out too little to be given a score
     trained = fit_version(record, name, {}, horizon)
     model = build_model(name)
     prediction = model.predict(trained.states[name], examples(model, record, horizon)[-1:].cases)
