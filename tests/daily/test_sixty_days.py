@@ -87,7 +87,8 @@ def check_the_scores(forecasts, extremes, history, verified):
         rows = verified[(verified[list(chosen)] == pd.Series(chosen)).all(axis=1) & verified.versus.isna()]
         return rows.set_index("score")
 
-    pairs = forecasts.join(history.rename(columns={"t2m": "observed"}), on="valid", how="inner")
+    readings = history[["t2m", "provisional"]].rename(columns={"t2m": "observed"})
+    pairs = forecasts.drop(columns="observed").join(readings, on="valid", how="inner")
     groups = pairs.groupby(["model", "provisional"])
     assert len(groups) == 8
     for (model, provisional), cases in groups:
