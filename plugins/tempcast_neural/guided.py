@@ -63,7 +63,7 @@ class Guided:
         share = _SHARE if state.facts["seasonal"] else _SHARE_UNDER_A_YEAR
         arrays: dict[str, Floats] = {
             "channels": fit_scaling(channels.reshape(-1, channels.shape[2])),
-            "scale": np.sqrt(known_mean((errors / correction.guess.room) ** 2)).clip(0.01).reshape(1),
+            "scale": np.array([max(np.sqrt(known_mean((errors / correction.guess.room) ** 2)), 0.01)], np.float32),
             "present": np.where(np.isnan(channels[..., : len(state.facts["weighed"])]).all(axis=(0, 1)), 0.0, 1.0),
             "share": np.array([share / (1 + (_LESSONS_FOR_HALF / seen) ** 2)]),
         }

@@ -5,7 +5,7 @@ In a case where a member is less sure than usual, as with stale readings or late
 
 import numpy as np
 
-from tempcast.core.arrays import Floats, Mask, known_mean
+from tempcast.core.arrays import Floats, Mask, faded_into, known_mean
 from tempcast.core.clock import DAY
 from tempcast.core.prediction import NORMAL, WITHOUT_GUIDANCE
 from tempcast.plugin import Cases, Needs, Prediction, Split, State
@@ -63,7 +63,10 @@ class Auto:
         shares = zip(names, weights.mean(axis=(0, 1)), strict=True)
         used = ", ".join(f"{name} {share:.0%}" for name, share in shares if share >= 0.005)
         summary = f"Blended from {used}." if "," in used else f"Made by {used.split()[0]} alone."
-        return Prediction((weights * means).sum(axis=2), spread, regime, notes=(summary, *guided.notes))
+        # Where the guidance ends, history takes over from where the guidance left off.
+        blend, unguided = (weights * means).sum(axis=2), ~usable[:, :, 0]
+        mean = faded_into(np.where(unguided, np.nan, blend), np.where(unguided, blend, means[:, :, 1]), DAY)
+        return Prediction(mean.astype(blend.dtype), spread, regime, notes=(summary, *guided.notes))
 
 
 def _covariance(errors: Floats, cases: Cases, usual: Floats, kept: Mask) -> Floats:

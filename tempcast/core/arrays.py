@@ -39,6 +39,13 @@ def carry_forward(values: Floats, axis: int = 0) -> tuple[Floats, Ints]:
     return np.take_along_axis(values, last_known, axis), steps - last_known
 
 
+def faded_into(first: Floats, second: Floats, steps: float) -> Floats:
+    """Fill the gaps of `first` along axis 1 from `second`, without a jump: their last difference fades over `steps`."""
+    difference, age = carry_forward(first - second, axis=1)
+    filled: Floats = np.where(np.isnan(first), second + or_zero(difference) * np.exp(-age / steps), first)
+    return filled
+
+
 def scattered(count: int, most: int) -> Ints:
     """At most `most` positions out of `count`, spread evenly by the golden ratio, which falls in step with no cycle."""
     if count <= most:

@@ -88,7 +88,8 @@ class Guidance:
     @cached_property
     def _tables(self) -> list[tuple[Ints, Floats]]:
         """For each model, its sorted keys and their (fields and age, rows), led by a row that stands for "none"."""
-        keys, tables = _key(self.valid, self.known_at), []
+        keys = _key(self.valid, self.known_at)
+        tables: list[tuple[Ints, Floats]] = []
         for rows in self.rows_of:
             table = np.full((len(FIELDS) + 1, len(rows) + 1), np.nan, np.float32)
             table[:-1, 1:] = self.values.take(rows, axis=0).T

@@ -56,6 +56,8 @@ def flags(history: History, foresight: int = REACH) -> Ints:
         impossible = limits.exclude(series)
         found[impossible, column] = Flag.IMPOSSIBLE
         hours = np.flatnonzero(~(impossible | np.isnan(series)))
+        if not len(hours):
+            continue
         values = series[hours]
         for run in _stuck(hours, values, variable, foresight):
             found[hours[run], column] = Flag.STUCK

@@ -122,8 +122,20 @@ class Record:
     def _screened(
         self, series: History, foresight: int, first: Hour, last: Hour, aside: Sequence[Doubt] = ()
     ) -> History:
-        around = self._kept(series, first - quality.REACH, last + quality.REACH, aside)
-        return quality.screened(around, foresight).between(first, last)
+        def screen(first: Hour, last: Hour) -> History:
+            around = self._kept(series, first - quality.REACH, last + quality.REACH, aside)
+            return quality.screened(around, foresight)
+
+        if aside:
+            return screen(first, last).between(first, last)
+        if (key := (series is self.prompt, foresight)) not in self._screenings:
+            self._screenings[key] = screen(*self._span)
+        return self._screenings[key].between(first, last)
+
+    @cached_property
+    def _screenings(self) -> dict[tuple[bool, int], History]:
+        """Every model asks for much the same hours, so each series is screened once for each foresight."""
+        return {}
 
     def _shifted_prompt(self, foresight: int, first: Hour, last: Hour) -> History:
         prompt = self._screened(self.prompt, foresight, first, last)

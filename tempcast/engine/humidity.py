@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tempcast.core.arrays import Floats, carry_forward, known_mean, or_zero
+from tempcast.core.arrays import Floats, carry_forward, faded_into, known_mean, or_zero
 from tempcast.core.cases import Cases
 from tempcast.core.clock import DAY
 from tempcast.core.moisture import surface_pressure, wet_bulb
@@ -44,7 +44,7 @@ def forecast_humidity(cases: Cases, t2m: Floats, elevation: float | None) -> Hum
     level = _daily_mean(np.hstack([cases.past("t2m", WINDOW), t2m]))
     unguided = level[:, WINDOW:] + _coming_misses(readings - level[:, :WINDOW], cases.horizon, 0)
 
-    d2m = np.minimum(np.where(np.isnan(guided), unguided, guided), t2m)
+    d2m = np.minimum(faded_into(guided, unguided, DAY), t2m)
     pressure = surface_pressure(known_mean(cases.past("sp", DAY), axis=1), elevation)
     # A forecast is labelled by what most of its first day rests on.
     is_guided = np.isfinite(guided[:, :DAY]).mean(axis=1) >= 0.5

@@ -32,7 +32,8 @@ def cost(workspace: Workspace, job: Job) -> Counter[Quota]:
         for part in (*history_parts(job), *guidance_parts(job)):
             if part.quota and (job.patience or part.kind != PAST):
                 request = request_for(workspace, job, part, span)
-                calls[part.quota] += part.cost(request if job.patience else replace(request, window=window(job)))
+                weight = part.cost(request if job.patience else replace(request, window=window(job)))
+                calls[part.quota] += weight  # type: ignore[assignment]  # a Counter adds up fractions too
     return calls
 
 

@@ -41,7 +41,8 @@ class Selection:
 
 def chosen_sites(workspace: Workspace, names: Sequence[str], every: bool) -> list[Site]:
     """What --site, which may be repeated, and --all-sites select."""
-    return list({site.id: site for name in names or [None] for site in workspace.chosen_sites(name, every)}.values())
+    named: Sequence[str | None] = names or [None]
+    return list({site.id: site for name in named for site in workspace.chosen_sites(name, every)}.values())
 
 
 def verify(workspace: Workspace, sites: Sequence[Site], selection: Selection) -> Pooled:

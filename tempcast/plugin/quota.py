@@ -16,7 +16,7 @@ from tempcast.settings import Settings
 
 Period = Literal["month", "day", "hour", "minute"]  # of the UTC calendar
 
-_UNITS: Mapping[Period, Literal["M", "D", "h", "m"]] = frozendict(month="M", day="D", hour="h", minute="m")
+_UNITS: Mapping[Period, Literal["M", "D", "h", "m"]] = {"month": "M", "day": "D", "hour": "h", "minute": "m"}
 _NEVER_SPARE = 0.05  # of each limit
 _CLOCK_SLACK = 2  # seconds by which the service's clock may lag ours
 

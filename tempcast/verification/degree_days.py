@@ -46,5 +46,5 @@ def past_degree_days(latest: Latest, thresholds: Thresholds, first: Hour, last: 
         for row in np.flatnonzero((begins <= hours[0]) & (ends >= hours[-1]))[-1:]:
             quantiles = forecasts.quantiles[row, hours - forecasts.issued[row] - 1]
             forecast = (thresholds.degree_days(quantiles) @ _WEIGHTS).sum(axis=1)
-        sums.append(DaySums(int(hours[0]), to_datetime(hours[0], latest.truth.clock).date(), observed, forecast))
+        sums.append(DaySums(int(hours[0]), to_datetime(int(hours[0]), latest.truth.clock).date(), observed, forecast))
     return sums

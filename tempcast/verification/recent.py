@@ -67,10 +67,11 @@ class Latest:
             pairs = pair_extremes(self.forecasts, PERIODS[kind], truth)
             pairs = pairs[pairs.ahead == 1]
             pairs = pairs[pairs.last_of_each]
-            records = pairs.records[["start", "issued", "t2m", "q10", "q90", "threshold", "chance"]].tolist()
+            names = ["start", "issued", "t2m", "q10", "q90", "threshold", "chance"]
+            records = [dict(zip(names, record, strict=True)) for record in pairs.records[names].tolist()]
             for record, observed, happened in zip(
                 records, pairs.observed.tolist(), pairs.happened.tolist(), strict=True
             ):
-                result = _RESULTS[record[-1] >= self.alert_chance, happened]
-                outcomes.append(Outcome(*record, observed, provisional, result))
+                result = _RESULTS[record["chance"] >= self.alert_chance, happened]
+                outcomes.append(Outcome(**record, observed=observed, provisional=provisional, result=result))
         return sorted(outcomes, key=lambda outcome: outcome.start)

@@ -176,7 +176,7 @@ def _bounds(ratio: Floats, reach: Floats, values: np.ndarray) -> Floats:
     odds = ratio / (1 - ratio) * np.exp(step / (ratio * (1 - ratio)))
     curved = np.where(values == "share", 1 - 1 / (1 + odds), ratio * np.exp(step / ratio))
     is_straight = (values == "any") | (step == 0) | np.isnan(curved)
-    return np.where(is_straight, ratio + step, curved)
+    return np.asarray(np.where(is_straight, ratio + step, curved))
 
 
 def _student(freedom: Floats) -> Floats:

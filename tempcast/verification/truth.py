@@ -24,7 +24,7 @@ class Truth:
         return np.where(self.is_provisional(hours) == self.provisional, self.history.t2m_at(hours), np.nan)
 
     def is_provisional(self, hours: Ints) -> Mask:
-        padded = np.concatenate([[False], self.history.provisional, [False]])
+        padded: Mask = np.concatenate([[False], self.history.provisional, [False]])
         return padded.take(hours - self.history.start + 1, mode="clip")
 
     def calendar(self, hours: Ints) -> dict[str, Ints]:

@@ -53,6 +53,17 @@ def test_poor_guidance_gives_a_sound_forecast_a_wider_range_and_a_note(budva, de
     assert note in notes
 
 
+def test_there_is_no_jump_where_the_guidance_ends_in_a_warm_spell(budva):
+    task, trained = budva
+    issued, guidance = task.issued[:1], task.record.guidance
+    warmer = np.clip(guidance.valid - issued[0], 0, 20)[:, None] * [0.6, 0.6, 0, 0, 0]
+    ending = replace(guidance, values=guidance.values + warmer).where(guidance.valid <= issued[0] + 24)
+    forecast = forecast_from(trained, replace(task.record, guidance=ending), issued, RUN)
+    assert np.isnan(forecast.references["nwp"][0, 24]) and np.isfinite(forecast.references["nwp"][0, 23])
+    for curve in (forecast.t2m, forecast.extras["d2m"]):
+        assert abs(curve[0, 24] - curve[0, 23]) < 2
+
+
 def test_a_fortnight_of_history_beats_persistence_in_every_season(shared):
     tasks = history_tasks(tuning=True)[:4]
     for season in range(4):

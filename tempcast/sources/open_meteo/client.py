@@ -17,7 +17,7 @@ from tempcast.sources.spans import Span, day
 
 FREE_TIER = Quota(
     "Open-Meteo",
-    frozendict(minute=600, hour=5_000, day=10_000, month=300_000),
+    {"minute": 600, "hour": 5_000, "day": 10_000, "month": 300_000},
     "set a paid open_meteo_key",
     lambda settings: bool(settings.open_meteo_key),
     kept_for_each_site=6,
