@@ -34,7 +34,7 @@ class Phone:
     def run(self, day, time, t2m, chance, readings=()):
         threshold, start = SITE.thresholds.of(self.period), self.end + 1 - self.period.length
         peak = Peak(self.period.kind, start, self.end, True, t2m, t2m - 1, t2m + 1, start, threshold, chance, None, 1)
-        now = situate(SITE, instant(day, time), Issued(SITE, FORECAST, Summary((peak,))), readings)
+        now = situate(SITE, instant(day, time), Issued(SITE, FORECAST, Summary((peak,))), readings, {})
         alerts = due_alerts(now, self.told, lambda prospect: self.spell)
         self.told |= {(each.prospect.period.kind, each.prospect.end): each.told for each in alerts}
         return " ".join(each.reason.name for each in alerts)
@@ -97,6 +97,7 @@ def test_the_last_nights_frost_is_not_measured_again_while_it_lingers():
 def test_tonight_has_todays_date_from_five_and_yesterdays_before(steps, place):
     site = Site("anywhere", 0, *place)
     now = instant(1, "00:00", site) + 600 * steps
-    [tonight] = (each for each in situate(site, now, None, ()).prospects if each.period is LOW and each.position == 0)
+    prospects = situate(site, now, None, (), {}).prospects
+    [tonight] = (each for each in prospects if each.period is LOW and each.position == 0)
     local = datetime.fromtimestamp(now, site.clock)
     assert (local.date() - tonight.date).days == (local.hour < 5)

@@ -135,7 +135,9 @@ def test_the_commands_run(example, orchard, cli):
 def test_the_python_in_getting_started_runs(orchard):
     orchard()
     results = {}
-    exec(blocks(ROOT / "docs" / "getting-started.md", "python")[0], results)
+    for block in blocks(ROOT / "docs" / "getting-started.md", "python"):
+        exec(block, results)
+    assert 0 <= results["chance_of_a_cold_spell"] <= 1
     assert len(results["hours"]) == 24
     assert set(results["nights"].query("kind == 'low'").threshold) == {-2}
     assert "season" in set(results["scores"].by)
