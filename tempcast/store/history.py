@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tempcast.core import clock
-from tempcast.core.arrays import Mask
+from tempcast.core.arrays import Floats, Mask
 from tempcast.core.clock import EARLIEST, LATEST, Hour
 from tempcast.core.history import VARIABLES, History
 from tempcast.core.site import Site
@@ -13,7 +13,7 @@ from tempcast.store.database import Database, transaction
 
 _COLUMNS = (*VARIABLES, "provisional", "late")
 _DECIMALS = 4
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE, _ROWS_A_STATEMENT = 20_000, 250
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,8 @@ def save(db: Database, site: Site, history: History, *, prompt: bool = False, wa
         marked = given[:, 0] | (given.any(axis=1) & ~held[:, 0])
         provisional, late = np.where(marked, new.provisional, old.provisional), np.where(marked, new.late, old.late)
         changed = (added | replaced).any(axis=1) | (provisional != old.provisional) | (late != old.late)
-        columns = (new.hours, *np.where(given, values, old.values).T, provisional.astype(int), late.astype(int))
-        db.executemany(  # SQLite stores NaN as NULL
-            f"INSERT INTO history VALUES ({site.id}, {int(prompt)}{', ?' * len(columns)})"
-            f" ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _COLUMNS)}",
-            zip(*(column[changed].tolist() for column in columns), strict=True),
-        )
+        rows = np.column_stack([new.hours, np.where(given, values, old.values), provisional, late])
+        _write(db, site, prompt, rows[changed])
         if not prompt:
             _keep_replaced(db, site, old, replaced, watched_file)
     return Saved(int(added.any(axis=1).sum()), int(replaced.any(axis=1).sum()))
@@ -90,6 +86,16 @@ def superseded(db: Database, site: Site, new: History, watched_file: str) -> Mas
         cell = hour - new.start, VARIABLES.index(variable)
         found[cell] |= values[cell] == value
     return found & (values != load(db, site, new.start, new.end).between(new.start, new.end).values)
+
+
+def _write(db: Database, site: Site, prompt: bool, rows: Floats) -> None:
+    """Many rows go in each statement, because SQLite opens a journal for every statement that fires a trigger."""
+    marks = f"({site.id}, {int(prompt)}{', ?' * rows.shape[1]})"
+    changes = ", ".join(f"{name} = excluded.{name}" for name in _COLUMNS)
+    for first in range(0, len(rows), _ROWS_A_STATEMENT):
+        some = rows[first : first + _ROWS_A_STATEMENT]
+        statement = f"INSERT INTO history VALUES {', '.join([marks] * len(some))} ON CONFLICT DO UPDATE SET {changes}"
+        db.execute(statement, some.ravel().tolist())  # SQLite stores NaN as NULL, and whole numbers as integers
 
 
 def _keep_replaced(db: Database, site: Site, old: History, replaced: Mask, watched_file: str | None) -> None:
