@@ -71,8 +71,9 @@ def _on_a_new_store(folder: Path) -> Iterator[tuple[str, str]]:
         "`import` of ten years",
         _both(db, ["import", table, *PLACE], f"import_files({str(table)!r}, 'here', lat=-22.9, lon=-47.1)"),
     )
+    fetched = fetched_site(folder, "two months")
     with stand_ins():
-        yield "`fetch` with nothing new", _both(fetched_site(folder, "two months"), ["fetch"], "fetch()")
+        yield "`fetch` with nothing new", _both(fetched, ["fetch"], "fetch()")
 
 
 def _both(db: Path, arguments: list[object], method: str) -> str:
