@@ -5,15 +5,15 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
-lazy from importlib import metadata
 
 from tempcast.archive.workspace import Workspace
 from tempcast.core import quality
 from tempcast.core.arrays import Ints
 from tempcast.core.clock import DAY, Hour
+from tempcast.core.libraries import own_version
 from tempcast.core.record import LEAD_IN, REANALYSIS_DELAY
 from tempcast.core.site import Site
 from tempcast.store import tallies
@@ -63,7 +63,7 @@ class Ledger:
         db, period = self.workspace.db, (stretch.first, stretch.last)
         if stretch.last >= self.open_stretch.first:
             return work()
-        text = repr((_version(), self.site, basis))
+        text = repr((own_version(), self.site, basis))
         if (held := tallies.load(db, self.site, topic, period, text)) is not None:
             return list(held)
         if not self.keep:
@@ -100,8 +100,3 @@ def stretches(first: Hour, last: Hour, last_reading: Hour) -> Iterator[Stretch]:
 
 def _settled_by(last_reading: Hour) -> Hour:
     return (last_reading - _SETTLES_AFTER) // WEEK * WEEK
-
-
-@cache
-def _version() -> str:
-    return metadata.version("tempcast")

@@ -4,13 +4,13 @@ from functools import cache
 from importlib import import_module
 from keyword import iskeyword
 from typing import Annotated, Any
-lazy from importlib import metadata
 
 import typer
 from typer.core import TyperGroup
 from typer.main import get_group
 
 from tempcast.cli.session import Command, with_session
+lazy from tempcast.core.libraries import own_version
 
 # In the order of a first day's use. Each is the object of the same name in a module of `commands`.
 COMMANDS = (
@@ -57,7 +57,7 @@ app = typer.Typer(
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print("tempcast", metadata.version("tempcast"))
+        print("tempcast", own_version())
         raise typer.Exit
 
 

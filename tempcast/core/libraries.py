@@ -1,14 +1,20 @@
-"""Libraries that an install may lack, and the command that adds them."""
+"""This install: its version, the libraries that it may lack, and the command that adds them."""
 
 import shlex
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib.util import find_spec
 lazy from importlib import metadata
 
 from tempcast.core.errors import MissingLibrary
 
 _PACKAGES = {"sklearn": "scikit-learn"}  # where pip knows a library by another name than `import` does
+
+
+@cache
+def own_version() -> str:
+    return metadata.version("tempcast")
 
 
 def require(libraries: Sequence[str], user: str) -> None:

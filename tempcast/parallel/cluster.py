@@ -12,6 +12,7 @@ from typing import Any
 lazy from distributed import Client, KilledWorker
 
 from tempcast.core.errors import TempcastError, UsageError
+from tempcast.core.libraries import own_version
 
 PATIENCE = 20  # seconds for a cluster to show a worker
 
@@ -62,14 +63,10 @@ def cluster_at(address: str, longest_job: float) -> Iterator[Cluster]:
 
 
 def _check_versions(client: Any) -> None:
-    ask, own = partial(metadata.version, "tempcast"), _own_version()
+    ask, own = partial(metadata.version, "tempcast"), own_version()
     try:
         found = {client.run_on_scheduler(ask), *client.run(ask).values()}
     except Exception as error:
         found = {str(error)}
     if found != {own}:
         raise TempcastError(f"Every machine of the cluster needs tempcast {own}. They answered: {found}.")
-
-
-def _own_version() -> str:
-    return metadata.version("tempcast")

@@ -121,6 +121,7 @@ def _register(entry: metadata.EntryPoint, registry: Registry) -> None:
     registry.providers.update({spec.name: provider for spec in models})
 
 
+@cache  # the bundled plugins share one package, whose metadata is slow to parse
 def _provider(distribution: metadata.Distribution | None) -> str:
     about = distribution.metadata if distribution else None
     return f"{about['Name']} {about['Version']}" if about else "unknown"

@@ -97,7 +97,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_forecasts_of_one_process(cluste
 def test_a_cluster_of_another_version_or_without_workers_is_not_waited_for(cluster, monkeypatch):
     client, workers = cluster
     with monkeypatch.context() as upgraded, pytest.raises(TempcastError, match="needs tempcast 99"):
-        upgraded.setattr("tempcast.parallel.cluster._own_version", lambda: "99")
+        upgraded.setattr("tempcast.parallel.cluster.own_version", lambda: "99")
         list(Workers(scheduler=client.scheduler.address).run([("first", int)]))
     monkeypatch.setattr("tempcast.parallel.cluster.PATIENCE", 2)
 
